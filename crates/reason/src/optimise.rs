@@ -1,0 +1,146 @@
+//! The four modes, and the optimum of each: by the shortcut where that is exact, and otherwise by Pumpkin.
+
+use ninefold_sudoku::{Candidates, Grid, PerCell, Solutions};
+use serde::{Deserialize, Serialize};
+
+use crate::Probabilities;
+use crate::costs::{Cost, Costs, from_nats, to_nats};
+use crate::search::{Budget, OutOfBudget, Search};
+
+/// Far more guesses than the hardest published puzzles take.
+const MAX_GUESSES: u64 = 100_000;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Mode {
+    /// The most likely class of each cell, then a plain solve.
+    Baseline,
+    /// The cheapest reading that has a solution.
+    Joint,
+    /// The cheapest reading that has exactly one solution.
+    Unique,
+    /// As `Unique`, but handwriting may be wrong.
+    #[default]
+    Wildcard,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Decisions and conflicts that Pumpkin may spend. Unlike time, they come out the same on every machine.
+    pub steps: u64,
+    /// How much more, in nats, than each cell's cheapest choice a reading may cost.
+    pub excess: f32,
+    /// Off only to test Pumpkin against the shortcut.
+    pub shortcut: bool,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { steps: 200_000, excess: 2_000.0, shortcut: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Path {
+    Shortcut,
+    Pumpkin,
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// Free cells are empty.
+    pub reading: Grid,
+    /// Always one in `Unique` and `Wildcard`, and at least one in `Joint`.
+    pub solutions: Solutions,
+    /// In nats.
+    pub cost: f64,
+    /// The part of the cost that the rules added.
+    pub excess: f64,
+    pub path: Path,
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Optimal(Box<Answer>),
+    /// Every reading that the mode allows exceeds [`Limits::excess`].
+    TooCostly,
+    OutOfBudget,
+}
+
+/// `wildcard` is γ, which only that mode uses.
+pub fn optimise(probabilities: &Probabilities, mode: Mode, wildcard: f32, limits: &Limits) -> Outcome {
+    let costs = Costs::new(probabilities, if mode == Mode::Wildcard { wildcard } else { 0.0 });
+    let first = if mode == Mode::Baseline { probabilities.likeliest().digits() } else { costs.cheapest() };
+    let floor = costs.total(&first);
+    let answer = |reading: Grid, solutions, path| {
+        let cost = costs.total(&reading);
+        Outcome::Optimal(Box::new(Answer {
+            reading,
+            solutions,
+            cost: to_nats(cost),
+            excess: to_nats(cost - floor),
+            path,
+        }))
+    };
+    match solve(&first) {
+        Ok(solutions) if accepts(mode, solutions) && (limits.shortcut || mode == Mode::Baseline) => {
+            return answer(first, solutions, Path::Shortcut);
+        }
+        Err(OutOfBudget) if mode == Mode::Baseline => return Outcome::OutOfBudget,
+        _ => {}
+    }
+    match by_pumpkin(&costs, mode, floor + from_nats(limits.excess), &mut Budget::new(limits.steps)) {
+        Ok(Some((reading, solutions))) => answer(reading, solutions, Path::Pumpkin),
+        Ok(None) => Outcome::TooCostly,
+        Err(OutOfBudget) => Outcome::OutOfBudget,
+    }
+}
+
+pub(crate) fn solve(grid: &Grid) -> Result<Solutions, OutOfBudget> {
+    Candidates::from(grid).solve_within(MAX_GUESSES).ok_or(OutOfBudget)
+}
+
+fn accepts(mode: Mode, solutions: Solutions) -> bool {
+    match mode {
+        Mode::Baseline => true,
+        Mode::Joint => solutions.any().is_some(),
+        Mode::Unique | Mode::Wildcard => solutions.unique().is_some(),
+    }
+}
+
+/// Searches over solutions, each cell paying the lesser of its digit and of being free. Whenever the reading
+/// behind the best one fits a second solution too, every reading that fits both is excluded, and it searches again.
+fn by_pumpkin(
+    costs: &Costs,
+    mode: Mode,
+    ceiling: Cost,
+    budget: &mut Budget,
+) -> Result<Option<(Grid, Solutions)>, OutOfBudget> {
+    let folded = PerCell::from_fn(|cell| costs.digits[cell].map(|digit| digit.min(costs.free[cell])));
+    let surcharges = PerCell::from_fn(|cell| costs.digits[cell].map(|digit| (digit - costs.free[cell]).max(0)));
+    let mut search = Search::new(folded, surcharges);
+    while let Some(found) = search.cheapest(ceiling, budget)? {
+        let solutions = solve(&found.reading)?;
+        match solutions {
+            Solutions::Several(a, b) if !accepts(mode, solutions) => {
+                search.exclude(Grid::from_fn(|cell| a[cell].filter(|_| a[cell] == b[cell])));
+            }
+            _ => return Ok(Some((found.reading, solutions))),
+        }
+    }
+    Ok(None)
+}

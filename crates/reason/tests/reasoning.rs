@@ -1,0 +1,185 @@
+//! The optimiser and the verdict, on probabilities made up for the purpose.
+
+use fastrand::Rng;
+use ninefold_bundle::Calibration;
+use ninefold_reason::{Answer, Assessment, Doubt, Limits, Mode, Outcome, Path, Probabilities, assess, optimise};
+use ninefold_sudoku::{Cell, Digit, Mark, PerCell, Puzzle, Sheet, check};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+type Logits = PerCell<[f32; Mark::CLASSES]>;
+
+const WILDCARD: f32 = 0.793;
+
+/// Each cell's own class leads by `lead`, give or take `noise`.
+fn logits(sheet: &Sheet, lead: f32, noise: f32, rng: &mut Rng) -> Logits {
+    sheet.map(|mark| std::array::from_fn(|class| rng.f32() * noise + if class == mark.class() { lead } else { 0.0 }))
+}
+
+fn optimum(probabilities: &Probabilities, mode: Mode, shortcut: bool) -> Answer {
+    match optimise(probabilities, mode, WILDCARD, &Limits { shortcut, ..Limits::default() }) {
+        Outcome::Optimal(answer) => *answer,
+        other => panic!("no optimum: {other:?}"),
+    }
+}
+
+fn config() -> ProptestConfig {
+    ProptestConfig { cases: 120, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn the_shortcut_and_pumpkin_agree(seed: u64, clues in 22..45_usize, filled in 0.0..1.0_f32) {
+        let rng = &mut Rng::with_seed(seed);
+        let sheet = Puzzle::generate(rng, clues).played(rng, filled, 0);
+        let probabilities = Probabilities::from_logits(&logits(&sheet, 7.0, 4.0, rng), 1.0);
+        for mode in [Mode::Joint, Mode::Unique, Mode::Wildcard] {
+            let (quick, searched) = (optimum(&probabilities, mode, true), optimum(&probabilities, mode, false));
+            prop_assert_eq!((quick.path, searched.path), (Path::Shortcut, Path::Pumpkin));
+            prop_assert_eq!((quick.cost, quick.solutions), (searched.cost, searched.solutions));
+        }
+    }
+
+    #[test]
+    fn an_optimum_is_valid_and_no_dearer_than_the_truth(seed: u64, filled in 0.0..1.0_f32, mistakes in 0..3_usize) {
+        let rng = &mut Rng::with_seed(seed);
+        let puzzle = Puzzle::generate(rng, 30);
+        let probabilities = Probabilities::from_logits(&logits(&puzzle.played(rng, filled, mistakes), 8.0, 10.0, rng), 1.0);
+        let [joint, unique, wildcard] = [Mode::Joint, Mode::Unique, Mode::Wildcard].map(|mode| optimum(&probabilities, mode, true));
+        let truth = puzzle.solution.filled().map(|(cell, digit)| {
+            let free = if puzzle.givens[cell].is_some() { 0.0 } else { probabilities.of(cell, Mark::Blank) };
+            -f64::from(probabilities.of_digit(cell, digit).max(free).max(1e-7)).ln()
+        });
+        prop_assert!(joint.cost <= unique.cost && wildcard.cost <= unique.cost && unique.cost <= truth.sum::<f64>() + 0.01);
+        prop_assert_eq!(check::solution(&joint.solutions.any().unwrap(), &joint.reading), Ok(()));
+        for answer in [unique, wildcard] {
+            prop_assert!(answer.solutions.unique().is_some() && answer.reading.solve() == answer.solutions);
+        }
+    }
+}
+
+struct Page {
+    puzzle: Puzzle,
+    sheet: Sheet,
+    logits: Logits,
+}
+
+impl Page {
+    /// Every clue is needed, and every cell is clear.
+    fn new(filled: f32, mistakes: usize) -> Self {
+        let rng = &mut Rng::with_seed(4);
+        let puzzle = Puzzle::generate(rng, 17);
+        let sheet = puzzle.played(rng, filled, mistakes);
+        Self { puzzle, sheet, logits: logits(&sheet, 14.0, 0.0, rng) }
+    }
+
+    /// Makes the first cell that `wanted` picks look like something else, by `lead` nats.
+    fn misread(&mut self, wanted: fn(Mark) -> bool, other: fn(Digit) -> Mark, lead: f32) -> Cell {
+        let cell = Cell::all().find(|&cell| wanted(self.sheet[cell])).unwrap();
+        self.logits[cell][other(self.puzzle.solution[cell].unwrap()).class()] = 14.0 + lead;
+        cell
+    }
+
+    fn assess(&self) -> Assessment {
+        assess(&Probabilities::from_logits(&self.logits, 1.0), Mode::Wildcard, &Calibration::default())
+    }
+}
+
+fn next(digit: Digit) -> Digit {
+    Digit::from_index((digit.index() + 1) % 9)
+}
+
+fn is_printed(mark: Mark) -> bool {
+    matches!(mark, Mark::Printed(_))
+}
+
+#[test]
+fn clear_mistakes_are_kept_as_written() {
+    for mistakes in [0, 1, 5, 12] {
+        let page = Page::new(1.0, mistakes);
+        let assessment = page.assess();
+        assert_eq!(
+            (assessment.sheet, assessment.solution, assessment.doubt),
+            (page.sheet, Some(page.puzzle.solution), None)
+        );
+    }
+}
+
+#[test]
+fn unclear_handwriting_is_corrected_doubted_or_called_a_mistake() {
+    for (lead, is_corrected, is_doubted) in
+        [(1.0, true, false), (6.0, true, true), (8.0, false, true), (12.0, false, false)]
+    {
+        let mut page = Page::new(1.0, 0);
+        let cell = page.misread(Mark::is_written, |digit| Mark::Written(next(digit)), lead);
+        let assessment = page.assess();
+        assert_eq!(
+            (assessment.sheet == page.sheet, assessment.doubt),
+            (is_corrected, is_doubted.then_some(Doubt::Mistake(cell))),
+            "{lead}"
+        );
+    }
+}
+
+#[test]
+fn print_is_repaired_only_up_to_the_limit() {
+    for (lead, doubt) in [(1.0, None), (5.0, Some(Doubt::Repaired)), (9.0, Some(Doubt::BreaksRules))] {
+        let mut page = Page::new(1.0, 0);
+        let (cell, _) = page.puzzle.givens.filled().next().unwrap();
+        let (_, clash) =
+            page.puzzle.givens.filled().find(|&(other, _)| other != cell && other.col() == cell.col()).unwrap();
+        page.logits[cell][Mark::Printed(clash).class()] = 14.0 + lead;
+        let assessment = page.assess();
+        let is_repaired = doubt != Some(Doubt::BreaksRules);
+        assert_eq!(
+            (assessment.doubt, assessment.sheet == page.sheet, assessment.solution.is_some()),
+            (doubt, is_repaired, is_repaired)
+        );
+    }
+}
+
+#[test]
+fn a_clue_that_looks_blank_is_restored_for_review() {
+    let mut page = Page::new(0.0, 0);
+    page.misread(is_printed, |_| Mark::Blank, 1.0);
+    let assessment = page.assess();
+    assert!(assessment.sheet == page.sheet && matches!(assessment.doubt, Some(Doubt::Cell(_))), "{assessment:?}");
+}
+
+#[test]
+fn handwriting_does_not_make_up_for_a_missing_clue() {
+    for (lead, doubt) in [(1.0, None), (9.0, Some(Doubt::AmbiguousGivens))] {
+        let mut page = Page::new(1.0, 0);
+        page.misread(is_printed, Mark::Written, lead);
+        let assessment = page.assess();
+        assert_eq!((assessment.doubt, assessment.sheet == page.sheet), (doubt, doubt.is_none()));
+    }
+}
+
+#[test]
+fn a_digit_that_could_belong_to_another_solution_is_doubted() {
+    let mut page = Page::new(0.0, 0);
+    let givens = page.puzzle.givens;
+    let alternatives = givens
+        .filled()
+        .flat_map(|(cell, own)| Digit::all().filter(move |&other| other != own).map(move |other| (cell, other)));
+    let has_solution = |&(cell, other): &(Cell, Digit)| {
+        ninefold_sudoku::Grid::from_fn(|at| if at == cell { Some(other) } else { givens[at] }).solve().any().is_some()
+    };
+    let (cell, other) = alternatives.into_iter().find(has_solution).unwrap();
+    page.logits[cell][Mark::Printed(other).class()] = 13.0;
+    assert_eq!(page.assess().doubt, Some(Doubt::RivalSolution));
+}
+
+#[test]
+fn noise_ends_within_its_budget_and_in_doubt() {
+    for seed in 0..8 {
+        let noise = logits(&Sheet::default(), 0.0, [0.0, 1.0, 6.0, 30.0][seed % 4], &mut Rng::with_seed(seed as u64));
+        for mode in [Mode::Baseline, Mode::Joint, Mode::Unique, Mode::Wildcard] {
+            let assessment = assess(&Probabilities::from_logits(&noise, 1.0), mode, &Calibration::default());
+            assert!(assessment.doubt.is_some() && assessment.probability < 0.01, "{mode}: {assessment:?}");
+        }
+    }
+}
