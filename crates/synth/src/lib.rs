@@ -1,0 +1,19 @@
+//! Renders puzzles as photos and screenshots, with the truth about each. The same seed gives the same picture.
+//!
+//! A [`Studio`] draws a flat page, measured in cells, and then photographs it.
+
+mod camera;
+mod canvas;
+mod clutter;
+mod cover;
+mod dice;
+mod exposure;
+mod glyphs;
+mod pen;
+mod printer;
+mod studio;
+mod style;
+
+pub use dice::Dice;
+pub use glyphs::{Atlas, AtlasError};
+pub use studio::{DrawnGrid, Look, Photo, Studio};

@@ -1,0 +1,149 @@
+//! Handwriting: an invented writer who draws digits as pen strokes, or borrows them from an atlas of real hands.
+
+use fastrand::Rng;
+use ninefold_sudoku::Digit;
+use ninefold_vision::Point;
+
+use crate::canvas::{Canvas, Ink};
+use crate::glyphs::Setting;
+use crate::{Atlas, Dice};
+
+/// Points that a smooth stroke passes through, on a field 60 wide and 100 tall.
+type Stroke = &'static [(i8, i8)];
+type Form = &'static [Stroke];
+
+/// The ways in which people write each digit, European and American.
+#[rustfmt::skip]
+const FORMS: [&[Form]; 9] = [
+    &[
+        &[&[(32, 0), (30, 50), (29, 100)]],
+        &[&[(36, 0), (29, 50), (25, 100)]],
+        &[&[(2, 48), (24, 24), (42, 0)], &[(42, 0), (41, 50), (41, 100)]],
+        &[&[(14, 22), (26, 12), (36, 0)], &[(36, 0), (35, 50), (35, 100)]],
+        &[&[(10, 24), (22, 13), (32, 0)], &[(32, 0), (31, 50), (31, 98)], &[(8, 100), (32, 98), (55, 99)]],
+    ],
+    &[
+        &[&[(6, 24), (16, 5), (36, 1), (51, 18), (44, 46), (22, 76), (2, 99)], &[(2, 99), (32, 97), (62, 98)]],
+        &[&[(9, 18), (26, 1), (46, 14), (44, 52), (26, 88), (8, 98), (1, 85), (16, 75), (38, 87), (62, 99)]],
+        &[&[(6, 10), (28, 1), (48, 9), (32, 50), (4, 95)], &[(4, 95), (28, 98), (62, 92)]],
+    ],
+    &[
+        &[&[(7, 13), (27, 0), (48, 12), (43, 35), (22, 47)], &[(22, 47), (46, 54), (55, 76), (36, 98), (4, 91)]],
+        &[&[(6, 2), (30, 1), (53, 1)], &[(53, 1), (22, 42)], &[(22, 42), (47, 49), (55, 75), (33, 99), (4, 89)]],
+        &[&[(12, 6), (36, 1), (46, 17), (26, 42), (44, 54), (50, 78), (30, 97), (6, 98)]],
+    ],
+    &[
+        &[&[(12, 2), (8, 30), (3, 58)], &[(3, 58), (32, 58), (62, 55)], &[(47, 2), (45, 50), (44, 100)]],
+        &[&[(44, 0), (20, 36), (0, 68)], &[(0, 68), (32, 68), (64, 67)], &[(44, 0), (45, 50), (44, 100)]],
+        &[&[(28, 0), (13, 36), (0, 68)], &[(0, 68), (32, 68), (62, 65)], &[(42, 40), (41, 70), (39, 100)]],
+        &[&[(8, 2), (5, 32), (16, 52), (36, 48), (51, 22), (53, 2)], &[(53, 2), (49, 52), (45, 100)]],
+    ],
+    &[
+        &[&[(14, 2), (11, 24), (8, 46)], &[(8, 46), (32, 39), (53, 58), (49, 87), (26, 100), (3, 89)], &[(14, 2), (36, 2), (58, 0)]],
+        &[&[(18, 8), (12, 38), (36, 46), (48, 70), (32, 96), (4, 94)], &[(20, 9), (44, 4), (68, 0)]],
+        &[&[(58, 1), (28, 4), (12, 16), (14, 38), (42, 52), (48, 80), (28, 99), (4, 92)]],
+    ],
+    &[
+        &[&[(48, 1), (24, 14), (7, 50), (9, 86), (30, 100), (52, 84), (49, 58), (28, 53), (8, 70)]],
+        &[&[(36, 0), (15, 34), (6, 72), (20, 98), (46, 94), (56, 70), (40, 59), (24, 76), (24, 98)]],
+    ],
+    &[
+        &[&[(2, 3), (30, 2), (57, 1)], &[(57, 1), (38, 48), (22, 100)]],
+        &[&[(3, 4), (28, 3), (53, 1)], &[(53, 1), (39, 50), (24, 100)], &[(14, 54), (38, 52), (62, 50)]],
+        &[&[(4, 28), (6, 3)], &[(6, 3), (30, 3), (54, 1)], &[(54, 1), (44, 50), (36, 100)]],
+        &[&[(2, 9), (14, 1), (32, 6), (52, 1)], &[(52, 1), (42, 48), (28, 100)], &[(16, 56), (40, 52), (64, 52)]],
+    ],
+    &[
+        &[&[(50, 14), (32, 0), (10, 14), (19, 38), (45, 62), (50, 86), (28, 100), (7, 85), (18, 58), (42, 34), (52, 10)]],
+        &[&[(30, 45), (11, 24), (29, 0), (49, 21), (30, 45)], &[(30, 45), (6, 72), (28, 100), (54, 74), (30, 45)]],
+        &[&[(42, 4), (20, 2), (10, 20), (30, 48), (42, 78), (26, 100), (10, 84), (28, 48), (60, 10)]],
+    ],
+    &[
+        &[&[(51, 12), (32, 0), (9, 14), (7, 38), (28, 47), (52, 22)], &[(53, 6), (50, 52), (45, 100)]],
+        &[&[(51, 12), (31, 0), (8, 14), (9, 40), (31, 46), (52, 22)], &[(53, 8), (53, 56), (44, 90), (24, 100), (4, 88)]],
+        &[&[(53, 28), (30, 48), (7, 34), (14, 7), (39, 2), (54, 24), (43, 64), (20, 100)]],
+    ],
+];
+
+/// Straight pieces between two points of a stroke.
+const PIECES: usize = 3;
+
+pub(crate) struct Writer<'a> {
+    atlas: Option<&'a Atlas>,
+    /// Seeds the habits that this writer keeps from one digit to the next.
+    habits: u64,
+    /// The height of an answer, in cells.
+    pub height: f32,
+    pub ink: Ink,
+    nib: f32,
+    slant: f32,
+    stretch: f32,
+    weight: f32,
+    /// From 0 (neat) to 1.
+    pub haste: f32,
+}
+
+impl<'a> Writer<'a> {
+    pub(crate) fn new(rng: &mut Rng, atlas: Option<&'a Atlas>, ink: Ink) -> Self {
+        Self {
+            atlas: atlas.filter(|_| rng.chance(0.75)),
+            habits: rng.u64(..u64::MAX - 9),
+            height: rng.between(0.46, 0.76),
+            ink,
+            nib: rng.mostly_low(0.035, 0.09),
+            slant: 0.05 + rng.normal(0.1),
+            stretch: rng.between(0.8, 1.15),
+            weight: rng.between(-0.6, 0.9),
+            haste: rng.between(0.25, 1.0),
+        }
+    }
+
+    pub(crate) fn write(&self, canvas: &mut Canvas, rng: &mut Rng, digit: Digit, centre: Point, height: f32, ink: Ink) {
+        let setting = Setting {
+            centre,
+            height: height * (1.0 + rng.normal(0.08 * self.haste)),
+            stretch: self.stretch * (1.0 + rng.normal(0.08)),
+            slant: self.slant + rng.normal(0.06),
+            turn: rng.normal(0.08 * self.haste),
+            weight: self.weight,
+        };
+        let ink = ink.faded(rng.between(0.8, 1.0));
+        if let Some(atlas) = self.atlas {
+            return atlas.stamp(canvas, rng.usize(..atlas.rows()), digit, &setting, ink);
+        }
+        let mut habit = Rng::with_seed(self.habits + u64::from(digit.get()));
+        let forms = FORMS[digit.index()];
+        let form = forms[habit.usize(..forms.len())];
+        // Bending the whole field keeps strokes joined where the form joins them.
+        let bends: [Point; 3] = std::array::from_fn(|_| habit.scatter(0.14) + rng.scatter(0.12 * self.haste));
+        for stroke in form {
+            let mut place = |&(x, y): &(i8, i8)| {
+                let at = Point::new(f32::from(x) - 30.0, f32::from(y) - 50.0) * 0.01;
+                let bend = bends[0] * (2.0 * at.x * at.y) + bends[1] * (at.y * at.y - 0.1) + bends[2] * (at.x * at.x);
+                setting.place(at + bend + habit.scatter(0.016) + rng.scatter(0.018 * self.haste))
+            };
+            let points: Vec<Point> = stroke.iter().map(&mut place).collect();
+            canvas.stroke(&smoothed(&points), self.nib * (height / self.height).sqrt(), ink);
+        }
+    }
+
+    /// Crosses out whatever is there.
+    pub(crate) fn scribble(&self, canvas: &mut Canvas, rng: &mut Rng, centre: Point, size: f32) {
+        let along = rng.direction();
+        let points: Vec<Point> = (0..rng.usize(4..9))
+            .map(|turn| centre + along * (size * (turn as f32 % 2.0 - 0.5)) + rng.scatter(0.2 * size))
+            .collect();
+        canvas.stroke(&points, self.nib, self.ink);
+    }
+}
+
+/// A Catmull-Rom spline through the points.
+fn smoothed(points: &[Point]) -> Vec<Point> {
+    let at = |index: usize| points[index.min(points.len() - 1)];
+    let on_curve = |step: usize| {
+        let (index, t) = (step / PIECES, (step % PIECES) as f32 / PIECES as f32);
+        let [a, b, c, d] = [index.saturating_sub(1), index, index + 1, index + 2].map(at);
+        b + ((c - a) + ((a * 2.0 - b * 5.0 + c * 4.0 - d) + ((b - c) * 3.0 + d - a) * t) * t) * (t / 2.0)
+    };
+    (0..=(points.len() - 1) * PIECES).map(on_curve).collect()
+}

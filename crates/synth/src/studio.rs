@@ -1,0 +1,155 @@
+//! Composes a whole photo: chooses the medium and the framing, lays out the page, and has it photographed.
+
+use fastrand::Rng;
+use jpeg_encoder::{ColorType, Encoder};
+use ninefold_sudoku::{Mark, PerCell, Sheet};
+use ninefold_vision::{Lattice, Point, Quad};
+
+use crate::camera::Camera;
+use crate::canvas::{Canvas, bounds};
+use crate::printer::Printer;
+use crate::style::Style;
+use crate::{Atlas, Dice, cover, exposure};
+
+/// The page is drawn this much finer than the photo shows it, within these bounds on pixels to a cell.
+const OVERSAMPLING: f32 = 1.15;
+const PAGE_SCALES: (f32, f32) = (12.0, 160.0);
+
+/// How a photo is taken.
+#[derive(Clone, Copy, Debug)]
+pub struct Look {
+    /// The longer side of the photo, in pixels.
+    pub size: u32,
+    /// The most tilt, from 0 (square on) to 1 (about 50 degrees).
+    pub perspective: f32,
+    /// The most blur, from 0 (sharp) to 1 (barely legible).
+    pub blur: f32,
+    /// Also screenshots, crops, any rotation, bent pages, shadows, shading, pencilled candidates and decoys.
+    pub wide: bool,
+    /// Something hides part of the first grid.
+    pub covered: bool,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self { size: 640, perspective: 0.5, blur: 0.5, wide: false, covered: false }
+    }
+}
+
+pub struct Photo {
+    pub jpeg: Vec<u8>,
+    /// In the order of the sheets.
+    pub grids: Vec<DrawnGrid>,
+    pub decoys: Vec<Quad>,
+}
+
+pub struct DrawnGrid {
+    /// As drawn: a screen shows a player's digits in print.
+    pub sheet: Sheet,
+    pub lattice: Lattice,
+    pub pencilled: PerCell<bool>,
+    /// How much of the middle of each cell is hidden, from 0 to 1.
+    pub hidden: PerCell<f32>,
+}
+
+pub struct Studio {
+    fonts: Atlas,
+    hands: Option<Atlas>,
+}
+
+impl Studio {
+    /// Without `fonts` it prints in a few built-in ones, and without `hands` all handwriting is invented.
+    pub fn new(fonts: Option<Atlas>, hands: Option<Atlas>) -> Self {
+        let built_in = || Atlas::from_png(include_bytes!("../assets/print.png")).expect("the built-in atlas is valid");
+        Self { fonts: fonts.unwrap_or_else(built_in), hands }
+    }
+
+    /// A photo of up to six sheets on one page, or with none, of a page without a Sudoku.
+    pub fn photo(&self, rng: &mut Rng, sheets: &[Sheet], look: &Look) -> Photo {
+        let has_mistakes =
+            sheets.iter().any(|sheet| sheet.givens() != sheet.digits() && sheet.digits().solve().any().is_none());
+        let on_screen = look.wide && !has_mistakes && rng.chance(0.2);
+        let screenshot = on_screen && rng.chance(0.8);
+        let style = if on_screen {
+            Style::screen(rng, self.fonts.rows())
+        } else {
+            Style::paper(rng, self.fonts.rows(), look.wide)
+        };
+        let (size, camera) = frame(rng, look, screenshot, sheets.len());
+        let mut page = blank_page(rng, &camera, size, screenshot || sheets.len() > 1, style.page);
+
+        let pitch = Point::new(9.0 + rng.mostly_low(0.25, 2.5), 9.0 + rng.mostly_low(0.3, 2.5));
+        let mut printer =
+            Printer { canvas: &mut page, rng, fonts: &self.fonts, hands: self.hands.as_ref(), style, wide: look.wide };
+        let (mut grids, mut decoys) = (Vec::new(), Vec::new());
+        for (slot, origin) in slots(&camera, size, pitch).into_iter().enumerate() {
+            if let Some(sheet) = sheets.get(slot) {
+                let sheet =
+                    if on_screen { sheet.map(|mark| mark.digit().map_or(Mark::Blank, Mark::Printed)) } else { *sheet };
+                let pencilled = printer.puzzle(&sheet, origin);
+                let lattice = Lattice::from_fn(|at| camera.pixel_at(origin + at));
+                grids.push(DrawnGrid { sheet, lattice, pencilled, hidden: PerCell::default() });
+            } else if slot == 0 && printer.rng.chance(0.75) {
+                decoys.push(printer.decoy(origin));
+            } else if printer.canvas.shows(origin, origin + pitch) {
+                decoys.extend(printer.clutter(origin));
+            }
+        }
+        if let Some(first) = grids.first_mut().filter(|_| look.covered) {
+            first.hidden = cover::cover(&mut page, rng);
+        }
+
+        let mut photo =
+            if screenshot { Canvas::new(Point::default(), size, 1.0, style.page) } else { exposure::table(rng, size) };
+        exposure::project(&mut photo, &page, &camera);
+        let mut noise = 0.0;
+        if !screenshot {
+            exposure::light(&mut photo, rng, look);
+            exposure::blur(&mut photo, rng, look, camera.cell_size);
+            noise = rng.mostly_low(0.002, if look.wide { 0.03 } else { 0.015 });
+        }
+        let image = exposure::develop(&photo, rng, noise);
+        let mut jpeg = Vec::new();
+        Encoder::new(&mut jpeg, rng.u8(if look.wide { 35..96 } else { 70..92 }))
+            .encode(&image, image.width() as u16, image.height() as u16, ColorType::Luma)
+            .expect("the image is a valid size, and memory is writable");
+        let decoys = decoys.into_iter().map(|decoy| decoy.map(|corner| camera.pixel_at(corner))).collect();
+        Photo { jpeg, grids, decoys }
+    }
+}
+
+/// The size of the photo, and the camera's view of the first grid.
+fn frame(rng: &mut Rng, look: &Look, screenshot: bool, sheets: usize) -> (Point, Camera) {
+    let long = look.size as f32;
+    if look.wide && sheets <= 1 && rng.chance(0.12) {
+        let size = Point::new(1.0, 1.0) * (long * rng.between(0.4, 0.75)).round();
+        return (size, Camera::cropped(rng, size));
+    }
+    let short = (long * if look.wide { [0.75, 0.75, 0.75, 0.56, 0.46, 1.0][rng.usize(..6)] } else { 0.75 }).round();
+    let size = if rng.bool() { Point::new(long, short) } else { Point::new(short, long) };
+    let least = (if look.wide { 170.0 } else { 300.0 } / short).clamp(if look.wide { 0.2 } else { 0.6 }, 0.85);
+    let share = if sheets > 1 { rng.between(0.22, 0.36) } else { 1.0 - rng.mostly_low(0.02, 1.0 - least) };
+    (size, if screenshot { Camera::square_on(rng, size, share) } else { Camera::hand_held(rng, look, size, share) })
+}
+
+/// As much of the page as the photo shows. Its edges may be in view unless it `fills` the photo.
+fn blank_page(rng: &mut Rng, camera: &Camera, size: Point, fills: bool, tone: f32) -> Canvas {
+    let mut margin = || if fills || rng.bool() { 22.0 } else { rng.mostly_low(0.3, 8.0) };
+    let (from, to) = (Point::new(-margin(), -margin()), Point::new(9.0 + margin(), 9.0 + margin()));
+    let in_view = (0..25)
+        .map(|index| camera.page_at(Point::new((index % 5) as f32 * size.x, (index / 5) as f32 * size.y) * 0.25));
+    let (seen_from, seen_to) = bounds(in_view.chain(Quad::rectangle(0.0, 0.0, 9.0, 9.0).0));
+    let from = Point::new(from.x.max(seen_from.x - 0.5), from.y.max(seen_from.y - 0.5));
+    let to = Point::new(to.x.min(seen_to.x + 0.5), to.y.min(seen_to.y + 0.5));
+    Canvas::new(from, to, (camera.cell_size * OVERSAMPLING).clamp(PAGE_SCALES.0, PAGE_SCALES.1), tone)
+}
+
+/// The top left corners of the page's squares: the first grid's, then the others, most central first.
+fn slots(camera: &Camera, size: Point, pitch: Point) -> Vec<Point> {
+    let mut slots: Vec<Point> =
+        (0..25).map(|index| Point::new((index % 5 - 2) as f32 * pitch.x, (index / 5 - 2) as f32 * pitch.y)).collect();
+    let middle = camera.page_at(size * 0.5) - Point::new(4.5, 4.5);
+    slots.swap(0, 12);
+    slots[1..].sort_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)));
+    slots
+}

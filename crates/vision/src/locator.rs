@@ -1,0 +1,156 @@
+//! Locates the grids in a batch of pictures. An ordinary photo takes one look by the finder and one by the tracer;
+//! only pictures that stay in doubt pay for more.
+
+use ninefold_bundle::Bundle;
+use ninefold_sudoku::Cell;
+
+use crate::network::Network;
+use crate::runtime::Runtime;
+use crate::{Lattice, NetworkError, Picture, Point, Quad, finder, tracer, tracer_view};
+
+/// Below this sureness, a lattice is not a grid.
+const MIN_SURENESS: f32 = 0.35;
+/// From this sureness on, a lattice needs no second look.
+const SURE: f32 = 0.75;
+/// A lattice whose corner ended up this many cells from the proposal's is traced again from there.
+const SETTLED: f32 = 0.8;
+const MAX_TRACES: usize = 3;
+/// Proposals taken from one view, which bounds the cost of a page full of things like grids.
+const MAX_PROPOSALS: usize = 12;
+/// Digits cannot be read in cells with a side of fewer pixels.
+const MIN_CELL_PIXELS: f32 = 9.0;
+/// A grid smaller than this share of the picture may have siblings that the thumbnail was too coarse for.
+const SMALL_GRID: f32 = 0.22;
+/// The side of each closer view, as a share of the picture's.
+const CLOSER: f32 = 0.6;
+/// A grid with fewer cells than this in the picture is a neighbour at its edge, not its subject.
+const MIN_CELLS_IN_FRAME: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct Located {
+    /// Counted from the corner that is nearest to the picture's top left.
+    pub lattice: Lattice,
+    /// From 0 to 1.
+    pub sureness: f32,
+}
+
+pub struct Locator {
+    finder: Network,
+    tracer: Network,
+}
+
+/// Something in one picture of the batch.
+type In<T> = (usize, T);
+
+impl Locator {
+    pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
+        let (finder, tracer) = (&bundle.manifest.finder, &bundle.manifest.tracer);
+        Ok(Self {
+            finder: Network::load(runtime, bundle, finder, finder::outputs(finder.side))?,
+            tracer: Network::load(runtime, bundle, tracer, tracer::outputs(tracer.side))?,
+        })
+    }
+
+    /// The grids of each picture, largest first.
+    pub fn locate(&mut self, pictures: &[&Picture]) -> Result<Vec<Vec<Located>>, NetworkError> {
+        let mut grids = vec![Vec::new(); pictures.len()];
+        let looks: [fn(&Picture) -> Vec<Quad>; 3] = [|picture| vec![picture.frame()], askew_views, closer_views];
+        for look in looks {
+            let views: Vec<In<Quad>> = (pictures.iter().enumerate())
+                .filter(|&(index, picture)| !is_settled(picture, &grids[index]))
+                .flat_map(|(index, picture)| look(picture).into_iter().map(move |view| (index, view)))
+                .collect();
+            let proposals = self.propose(pictures, &views, &grids)?;
+            for (index, grid) in self.trace(pictures, proposals)? {
+                if is_readable(pictures[index], &grid) {
+                    keep_surest(&mut grids[index], grid);
+                }
+            }
+        }
+        for grids in &mut grids {
+            grids.sort_by(|a, b| b.lattice.corners().size().total_cmp(&a.lattice.corners().size()));
+        }
+        Ok(grids)
+    }
+
+    fn propose(
+        &mut self,
+        pictures: &[&Picture],
+        views: &[In<Quad>],
+        known: &[Vec<Located>],
+    ) -> Result<Vec<In<Quad>>, NetworkError> {
+        let cuts: Vec<_> = views.iter().map(|&(index, view)| (pictures[index], view)).collect();
+        let found = self.finder.run(&cuts, |view, output| finder::proposals(output, &cuts[view].1))?;
+        let mut proposals = Vec::new();
+        for (&(index, _), quads) in views.iter().zip(found) {
+            let is_known = |quad: &Quad| {
+                known[index].iter().any(|grid| grid.sureness >= SURE && overlap(quad, &grid.lattice.corners()))
+            };
+            let worth_tracing = |quad: &Quad| quad.size() >= 8.0 * MIN_CELL_PIXELS && !is_known(quad);
+            proposals.extend(
+                quads.into_iter().filter(worth_tracing).take(MAX_PROPOSALS).map(|quad| (index, quad.upright())),
+            );
+        }
+        Ok(proposals)
+    }
+
+    fn trace(&mut self, pictures: &[&Picture], mut proposals: Vec<In<Quad>>) -> Result<Vec<In<Located>>, NetworkError> {
+        let mut grids = Vec::new();
+        for round in 1..=MAX_TRACES {
+            let cuts: Vec<_> = proposals.iter().map(|(index, quad)| (pictures[*index], tracer_view(quad))).collect();
+            let traced = self.tracer.run(&cuts, |view, output| tracer::trace(output, &proposals[view].1))?;
+            for ((index, proposal), grid) in std::mem::take(&mut proposals).into_iter().zip(traced) {
+                let Some(grid) = grid else { continue };
+                let corners = grid.lattice.corners();
+                let moved =
+                    (0..4).map(|i| corners.0[i].distance(proposal.0[i])).fold(0.0, f32::max) * 9.0 / corners.size();
+                if round < MAX_TRACES && (moved > SETTLED || grid.sureness < SURE && moved > SETTLED / 4.0) {
+                    proposals.push((index, corners));
+                } else {
+                    grids.push((index, grid));
+                }
+            }
+        }
+        Ok(grids)
+    }
+}
+
+fn is_settled(picture: &Picture, grids: &[Located]) -> bool {
+    let least = SMALL_GRID * picture.frame().size();
+    grids.iter().any(|grid| grid.sureness >= SURE && grid.lattice.corners().size() >= least)
+}
+
+fn is_readable(picture: &Picture, grid: &Located) -> bool {
+    let frame = picture.frame();
+    grid.sureness >= MIN_SURENESS
+        && grid.lattice.corners().size() >= 9.0 * MIN_CELL_PIXELS
+        && Cell::all().filter(|&cell| frame.contains(grid.lattice.cell(cell).centre())).count() >= MIN_CELLS_IN_FRAME
+}
+
+fn overlap(a: &Quad, b: &Quad) -> bool {
+    a.contains(b.centre()) || b.contains(a.centre())
+}
+
+/// Of lattices that overlap, at most one is a grid.
+fn keep_surest(grids: &mut Vec<Located>, new: Located) {
+    let competes = |old: &Located| overlap(&old.lattice.corners(), &new.lattice.corners());
+    if !grids.iter().any(|old| competes(old) && old.sureness >= new.sureness) {
+        grids.retain(|old| !competes(old));
+        grids.push(new);
+    }
+}
+
+/// The finder is weakest where a grid stands on a corner, since it must then pick one of two to call the first.
+fn askew_views(picture: &Picture) -> Vec<Quad> {
+    let (size, centre) = (picture.size(), picture.frame().centre());
+    let side = size.x.max(size.y) * 1.1;
+    vec![Quad::UNIT.map(|corner| centre + ((corner - Point::new(0.5, 0.5)) * side).rotated(0.6))]
+}
+
+/// The four corners and the middle.
+fn closer_views(picture: &Picture) -> Vec<Quad> {
+    let (size, slack) = (picture.size(), 1.0 - CLOSER);
+    let view =
+        |at: Point| Quad::rectangle(at.x * slack * size.x, at.y * slack * size.y, CLOSER * size.x, CLOSER * size.y);
+    Quad::UNIT.0.into_iter().chain([Quad::UNIT.centre()]).map(view).collect()
+}

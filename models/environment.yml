@@ -1,0 +1,10 @@
+name: ninefold-training
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - pytorch-cpu=2.13.0
+  - numpy=2.5.4
+  - pip
+  - pip:
+      - onnx==1.24.0
+      - pillow==13.0.0

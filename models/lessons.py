@@ -1,0 +1,127 @@
+"""What each network is taught: how a batch of crops is varied, and the loss on it."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from crops import PLACES, UNKNOWN, field, relit
+from networks import CLASSES, POSES
+
+Losses = dict[str, Tensor]
+Lesson = Callable[[nn.Module, NDArray[np.void]], Losses]
+
+TRACER_MARGIN = 1.3  # cells; as in crates/vision/src/tracer.rs
+POSED_SHARE = 0.125  # of each batch of cells, which is shown turned or mirrored
+
+_CENTRES = (torch.arange(PLACES) + 0.5) / PLACES
+PLACE_CENTRES = torch.stack(torch.meshgrid(_CENTRES, _CENTRES, indexing="xy"), dim=-1)
+
+
+def coin() -> bool:
+    return bool(torch.rand(()) < 0.5)
+
+
+def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum() / (weights.sum() + 1e-6)
+
+
+def finder(network: nn.Module, rows: NDArray[np.void]) -> Losses:
+    pixels, corners = field(rows, "pixels"), field(rows, "corners")
+    if coin():
+        pixels, corners = pixels.transpose(1, 2), corners.flip(-1).flip(-2)
+    for axis in (0, 1):
+        if coin():
+            corners[..., axis] = 1 - corners[..., axis]
+            pixels, corners = pixels.flip(2 - axis), corners.flip(-2)
+
+    # Each grid starts at the corner that leaves it closest to upright; absent grids move far out of view.
+    corners = torch.where(corners.isnan(), torch.tensor([[9.0, 9], [10, 9], [10, 10], [9, 10]]), corners)
+    edges = corners.roll(-1, -2) - corners
+    first = functional.normalize(edges - edges.roll(-2, -2), dim=-1)[..., 0].argmax(-1, keepdim=True)
+    order = ((first + torch.arange(4)) % 4)[..., None].expand(-1, -1, -1, 2)
+    corners, edges = corners.gather(2, order), edges.gather(2, order)
+
+    offsets = corners[:, None, None] - PLACE_CENTRES[:, :, None, None]
+    along = functional.normalize(edges, dim=-1)[:, None, None]
+    depth, grid = (offsets[..., 0] * along[..., 1] - offsets[..., 1] * along[..., 0]).amin(-1).max(-1)
+    wanted = offsets.gather(3, grid[..., None, None, None].expand(-1, -1, -1, 1, 4, 2))[:, :, :, 0]
+    size = edges.norm(dim=-1).mean(-1).gather(1, grid.flatten(1)).view_as(grid)
+
+    said = network(relit(pixels, inverted=0.05))
+    inside = (depth > 0).float()
+    error = (said[..., 1:].unflatten(-1, (4, 2)) - wanted).abs().sum(-1) / size[..., None]
+    nearness = 1 / (wanted.norm(dim=-1) / size[..., None] + 0.3)
+    belief = functional.binary_cross_entropy_with_logits(said[..., 0], inside, reduction="none")
+    return {
+        "belief": weighted_mean(belief, (depth.abs() > 0.012) * (1 + inside * (1 / size - 1).clamp(0, 4))),
+        "corners": 4 * weighted_mean(error, nearness * (inside / size)[..., None]),
+    }
+
+
+def tracer(network: nn.Module, rows: NDArray[np.void]) -> Losses:
+    pixels, wanted = field(rows, "pixels"), field(rows, "coordinates")
+    if coin():
+        pixels, wanted = pixels.transpose(1, 2), wanted.transpose(1, 2).flip(-1)
+    for axis in (0, 1):
+        if coin():
+            wanted[..., axis] = 9 - wanted[..., axis]
+            pixels, wanted = pixels.flip(2 - axis), wanted.flip(2 - axis)
+    wanted = wanted.nan_to_num(-9).clamp(-9, 18)
+    depth = (4.5 - (wanted - 4.5).abs()).amin(-1)
+    near = (depth > -0.25).float()
+    nominal = PLACE_CENTRES * (9 + 2 * TRACER_MARGIN) - TRACER_MARGIN
+    phases = torch.stack([(math.tau * wanted).cos(), (math.tau * wanted).sin()], dim=-1).flatten(-2)
+
+    said = network(relit(pixels, inverted=0.05))
+    belief = functional.binary_cross_entropy_with_logits(said[..., 0], (depth > 0).float(), reduction="none")
+    rough = functional.smooth_l1_loss(said[..., 1:3], wanted - nominal, reduction="none", beta=0.2)
+    return {
+        "belief": 2 * weighted_mean(belief, (depth.abs() > 0.15).float()),
+        "rough": weighted_mean(rough.sum(-1), near),
+        "phase": weighted_mean((said[..., 3:] - phases).square().sum(-1), near),
+    }
+
+
+def class_losses(logits: Tensor, classes: Tensor) -> Tensor:
+    """Classes from 19 on are digits of unknown style, for which either style counts."""
+    logs = logits.log_softmax(-1)
+    either = torch.logaddexp(logs[:, 1:10], logs[:, 10:])
+    return -torch.cat([logs, either], dim=1).gather(1, classes.clamp(max=CLASSES + 8)[:, None])[:, 0]
+
+
+def cells(crop: str, network: nn.Module, rows: NDArray[np.void]) -> Losses:
+    pixels = field(rows, crop)
+    classes, pencilled, hidden = field(rows, "labels").long().unbind(1)
+    # The first rows are shown in each pose in turn, and teach the poses; no other row does, so that poses have
+    # equal priors. Mirroring comes before turning clockwise, as in crates/vision/src/cells.rs.
+    each = int(len(rows) * POSED_SHARE) // POSES
+    for pose in range(1, POSES):
+        part = pixels[pose * each : (pose + 1) * each]
+        part.copy_((part.flip(2) if pose >= 4 else part).rot90(-pose % 4, (1, 2)).clone())
+    posed = each * POSES
+    poses = torch.arange(posed) // each
+    upright = torch.cat([poses == 0, torch.ones(len(rows) - posed, dtype=torch.bool)])
+
+    said = network(relit(pixels, inverted=0.03))
+    known = (upright & (classes != UNKNOWN)).float()
+    flag = partial(functional.binary_cross_entropy_with_logits, reduction="none")
+    return {
+        "class": weighted_mean(class_losses(said[:, :CLASSES], classes), known),
+        "pose": 0.15 * functional.cross_entropy(said[:posed, CLASSES : CLASSES + POSES], poses),
+        "pencil": 0.1 * weighted_mean(flag(said[:, -2], (pencilled == 1).float()), (pencilled != UNKNOWN).float()),
+        "hidden": flag(said[:, -1], hidden.float()).mean(),
+    }
+
+
+LESSONS: dict[str, Lesson] = {
+    "finder": finder,
+    "tracer": tracer,
+    "quick": partial(cells, "quick"),
+    "careful": partial(cells, "careful"),
+}
