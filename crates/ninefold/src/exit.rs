@@ -1,0 +1,46 @@
+//! Turns a command's outcome into a message and an exit code.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use ninefold_bundle::BundleError;
+use ninefold_record::FolderError;
+use ninefold_vision::runtime::RuntimeError;
+
+const BAD_USAGE: u8 = 2;
+const NOT_FINISHED: u8 = 3;
+
+/// An error in what the user asked for, which trying again will not mend.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+pub(crate) fn usage(message: impl Display) -> anyhow::Error {
+    Usage(message.to_string()).into()
+}
+
+pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    say(format_args!("error: {error:#}"));
+    ExitCode::from(if is_usage(&error) { BAD_USAGE } else { NOT_FINISHED })
+}
+
+/// Writes a line to standard error. If that is closed, there is nobody left to tell.
+pub(crate) fn say(line: impl Display) {
+    writeln!(std::io::stderr(), "{}", printable(&line.to_string())).ok();
+}
+
+/// Keeps a file's name from moving the cursor or retitling the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars()
+        .map(|character| if character.is_control() && character != '\n' { '\u{fffd}' } else { character })
+        .collect()
+}
+
+fn is_usage(error: &anyhow::Error) -> bool {
+    error.is::<Usage>()
+        || error.is::<BundleError>()
+        || error.downcast_ref::<FolderError>().is_some_and(|error| !matches!(error, FolderError::Io { .. }))
+        || error.downcast_ref::<RuntimeError>().is_some_and(|error| !matches!(error, RuntimeError::Fetch { .. }))
+}

@@ -1,0 +1,118 @@
+//! Reads the images that a plan still lacks, in order.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::ControlFlow;
+
+use anyhow::Context;
+use ninefold_pipeline::Input;
+use ninefold_record::{ArchiveRead, Failure, ImageId, Reason};
+use ninefold_sources::{Entry, SkipCounts, Storage, read_archive, read_limited};
+
+use super::plan::{Plan, PlannedArchive, Source};
+
+/// What reading the sources turned up, apart from images.
+#[derive(Default)]
+pub(super) struct Findings {
+    /// False if reading was stopped.
+    pub complete: bool,
+    pub skipped: SkipCounts,
+    pub problems: Vec<String>,
+    pub archives: BTreeMap<String, ArchiveRead>,
+}
+
+/// Takes an image, and how many of the plan's bytes lie behind it.
+type Emit<'a> = &'a mut dyn FnMut(Input, u64) -> ControlFlow<()>;
+
+struct Feed<'a> {
+    emit: Emit<'a>,
+    progress: u64,
+    findings: Findings,
+}
+
+pub(super) fn feed(plan: &Plan, emit: Emit) -> anyhow::Result<Findings> {
+    let mut feed = Feed { emit, progress: 0, findings: Findings::default() };
+    for source in &plan.sources {
+        feed.skip(&source.skipped);
+        feed.findings.problems.extend(source.problems.iter().cloned());
+        if feed.loose(source)?.is_break()
+            || source.archives.iter().try_for_each(|planned| feed.archive(source, planned)).is_break()
+        {
+            return Ok(feed.findings);
+        }
+    }
+    Ok(Findings { complete: true, ..feed.findings })
+}
+
+/// A file that is gone or forbidden fails on its own. Any other fault may pass, so it stops the run instead.
+pub(super) fn read_loose(storage: &dyn Storage, entry: &Entry) -> anyhow::Result<Result<Vec<u8>, Failure>> {
+    match storage.open(entry).and_then(|file| read_limited(file, entry.size)) {
+        Ok(bytes) => Ok(bytes.ok_or_else(Failure::file_too_large)),
+        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => {
+            Ok(Err(Failure::new(Reason::Unreadable, format!("the file cannot be opened: {cause}"))))
+        }
+        Err(cause) => Err(cause).with_context(|| format!("cannot read {} in {}", entry.name, storage.location())),
+    }
+}
+
+impl Feed<'_> {
+    fn loose(&mut self, source: &Source) -> anyhow::Result<ControlFlow<()>> {
+        self.progress +=
+            source.images.iter().filter(|(_, finished)| finished.is_some()).map(|(entry, _)| entry.size).sum::<u64>();
+        for (item, (entry, _)) in
+            (source.next_item..).zip(source.images.iter().filter(|(_, finished)| finished.is_none()))
+        {
+            let image = ImageId { source: source.name.clone(), file: entry.name.clone(), item };
+            self.progress += entry.size;
+            let input = Input { image, version: entry.version.clone(), bytes: read_loose(&*source.storage, entry)? };
+            if (self.emit)(input, self.progress).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn archive(&mut self, source: &Source, planned: &PlannedArchive) -> ControlFlow<()> {
+        let PlannedArchive { archive, finished, read } = planned;
+        let start = self.progress;
+        self.progress += archive.entry.size;
+        if let Some(skipped) = read {
+            self.skip(skipped);
+            return ControlFlow::Continue(());
+        }
+        let (mut skipped, mut images) = (SkipCounts::new(), 0);
+        let walked = source.storage.open(&archive.entry).map_err(anyhow::Error::from).and_then(|file| {
+            Ok(read_archive(file, archive.format, &mut |member| {
+                if let Some(kind) = member.skipped {
+                    kind.count(&mut skipped);
+                    return Ok(ControlFlow::Continue(()));
+                }
+                images += 1;
+                if finished.get(member.item as usize).is_some_and(Option::is_some) {
+                    return Ok(ControlFlow::Continue(()));
+                }
+                let image = ImageId { source: archive.source.clone(), file: member.name.clone(), item: member.item };
+                let bytes = member.read()?.ok_or_else(Failure::file_too_large);
+                Ok((self.emit)(Input { image, version: archive.entry.version.clone(), bytes }, start + member.progress))
+            })?)
+        });
+        self.skip(&skipped);
+        match walked {
+            Ok(ControlFlow::Break(())) => return ControlFlow::Break(()),
+            Ok(_) if images == 0 && archive.source == source.name => {
+                self.findings.problems.push(format!("{}: it holds no image", source.name))
+            }
+            Ok(_) => drop(
+                self.findings
+                    .archives
+                    .insert(archive.source.clone(), ArchiveRead { version: archive.entry.version.clone(), skipped }),
+            ),
+            Err(damage) => self.findings.problems.push(format!("{}: {damage}", archive.source)),
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn skip(&mut self, skipped: &SkipCounts) {
+        skipped.iter().for_each(|(kind, count)| *self.findings.skipped.entry(kind.clone()).or_default() += count);
+    }
+}

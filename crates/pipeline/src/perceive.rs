@@ -1,0 +1,121 @@
+//! The perception stage: from the bytes of images to logits.
+
+use half::f16;
+use ninefold_bundle::{Bundle, Digest};
+use ninefold_record::{Failure, ImageId, Page, Perceived, Reason, SeenCell, SeenGrid};
+use ninefold_vision::runtime::Runtime;
+use ninefold_vision::{DecodeError, NetworkError, Picture, Reader, Sighting};
+
+use crate::surviving;
+
+/// Pictures are read together until they have this many pixels. More would leave the processor's cache between
+/// decoding and cutting, and lets memory grow with the size of the photos.
+const PIXELS_TOGETHER: f32 = 2e6;
+
+/// An image file, or the reason why its bytes could not be had.
+pub struct Input {
+    pub image: ImageId,
+    pub version: String,
+    pub bytes: Result<Vec<u8>, Failure>,
+}
+
+/// Holds one set of networks, for one thread.
+pub struct Perceiver {
+    reader: Reader,
+    decode: fn(&[u8]) -> Result<Picture, DecodeError>,
+}
+
+impl Perceiver {
+    pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
+        Ok(Self { reader: Reader::new(runtime, bundle)?, decode: ninefold_vision::decode })
+    }
+
+    /// One result for each input, in order. Whatever is wrong with an image is in its result; an error means that
+    /// the networks themselves do not work.
+    pub fn perceive(&mut self, inputs: Vec<Input>) -> Result<Vec<Perceived>, NetworkError> {
+        let (mut results, mut waiting) = (Vec::with_capacity(inputs.len()), Vec::new());
+        for Input { image, version, bytes } in inputs {
+            let mut result =
+                Perceived { image, version, sha256: bytes.as_deref().ok().map(Digest::of), pages: Vec::new() };
+            match bytes.and_then(|bytes| surviving(|| (self.decode)(&bytes))?.map_err(failure)) {
+                Ok(picture) => waiting.push((results.len(), picture)),
+                Err(failure) => result.pages.push(Page::Failed(failure)),
+            }
+            results.push(result);
+            if waiting.iter().map(|(_, picture)| picture.size().x * picture.size().y).sum::<f32>() >= PIXELS_TOGETHER {
+                self.read(&std::mem::take(&mut waiting), &mut results)?;
+            }
+        }
+        self.read(&waiting, &mut results)?;
+        Ok(results)
+    }
+
+    /// Adds a page to the result of each picture.
+    fn read(&mut self, waiting: &[(usize, Picture)], results: &mut [Perceived]) -> Result<(), NetworkError> {
+        let pictures: Vec<&Picture> = waiting.iter().map(|(_, picture)| picture).collect();
+        match (surviving(|| self.reader.read(&pictures)), waiting) {
+            (Ok(sightings), _) => {
+                for (&(index, _), grids) in waiting.iter().zip(sightings?) {
+                    results[index].pages.push(Page::Grids(grids.iter().map(seen).collect()));
+                }
+            }
+            (Err(failure), [(index, _)]) => results[*index].pages.push(Page::Failed(failure)),
+            (Err(_), _) => waiting.chunks(1).try_for_each(|alone| self.read(alone, results))?,
+        }
+        Ok(())
+    }
+}
+
+fn failure(error: DecodeError) -> Failure {
+    let reason = match error {
+        DecodeError::Empty => Reason::EmptyFile,
+        DecodeError::Unsupported(_) => Reason::UnsupportedFormat,
+        DecodeError::Truncated => Reason::Truncated,
+        DecodeError::Corrupt(_) => Reason::Corrupt,
+        DecodeError::TooLarge(..) => Reason::TooLarge,
+    };
+    Failure::new(reason, error)
+}
+
+fn seen(sighting: &Sighting) -> SeenGrid {
+    let half = |logit: f32| f16::from_f32(logit.clamp(f16::MIN.into(), f16::MAX.into()));
+    SeenGrid {
+        location: sighting.location,
+        orientation: sighting.orientation,
+        mirrored: sighting.mirrored,
+        lattice: sighting.lattice.0.map(|row| row.map(|point| [point.x, point.y])),
+        cells: sighting.cells.map(|cell| SeenCell {
+            classes: cell.logits.map(half),
+            pencil: half(cell.pencil),
+            hidden: half(cell.hidden),
+        }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ninefold_vision::runtime::Device;
+
+    use super::*;
+
+    #[test]
+    fn a_decoder_that_panics_fails_only_its_own_image() {
+        let runtime = Runtime::load(Device::Cpu, false, |_| {}).unwrap();
+        let mut perceiver = Perceiver::new(&runtime, &Bundle::built_in()).unwrap();
+        perceiver.decode =
+            |bytes| if bytes == b"bomb" { panic!("index out of range") } else { ninefold_vision::decode(bytes) };
+        let photo = include_bytes!("../../../examples/printed.jpg");
+        let input = |bytes: &[u8]| Input {
+            image: ImageId { source: String::new(), file: String::new(), item: 0 },
+            version: String::new(),
+            bytes: Ok(bytes.to_vec()),
+        };
+
+        let results = perceiver.perceive(vec![input(photo), input(b"bomb"), input(photo)]).unwrap();
+
+        let crashed = Failure::new(Reason::Crashed, "Reading this image crashed: index out of range.");
+        assert_eq!(results[1].pages, [Page::Failed(crashed)]);
+        assert_eq!(results[0].pages[0].grids().len(), 1);
+        assert_eq!(results[0], results[2]);
+    }
+}

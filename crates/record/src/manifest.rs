@@ -1,0 +1,94 @@
+//! A run folder's `run.json`: what the run is, and how far it has come.
+
+use std::collections::BTreeMap;
+
+use ninefold_bundle::ModelId;
+use ninefold_reason::Mode;
+use serde::{Deserialize, Serialize};
+
+use crate::Tally;
+
+pub(crate) const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format: u32,
+    /// The version of Ninefold that started the run.
+    pub ninefold: String,
+    pub state: State,
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// As of the last orderly stop. That much is known to be on disk.
+    pub counts: Tally,
+    /// Files that are not images, by kind.
+    pub skipped: BTreeMap<String, u64>,
+    /// What could not be read of the sources.
+    pub problems: Vec<String>,
+    /// Archives that were read to their end, by source, so that a folder that has grown need not open them again.
+    pub archives: BTreeMap<String, ArchiveRead>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum State {
+    Unfinished,
+    Finished,
+}
+
+/// Everything that the records depend on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub sources: Vec<SourceName>,
+    pub mode: Mode,
+    pub model: ModelId,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceName {
+    /// As the user gave it.
+    pub name: String,
+    /// Absolute, so that another spelling of the same place is the same source.
+    pub location: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ArchiveRead {
+    pub version: String,
+    pub skipped: BTreeMap<String, u64>,
+}
+
+impl Manifest {
+    pub(crate) fn new(settings: Settings) -> Self {
+        Self {
+            format: FORMAT,
+            ninefold: env!("CARGO_PKG_VERSION").to_owned(),
+            state: State::Unfinished,
+            settings,
+            counts: Tally::default(),
+            skipped: BTreeMap::new(),
+            problems: Vec::new(),
+            archives: BTreeMap::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// How this run differs from the `wanted` one, if it does. The order of the sources is no difference.
+    pub fn difference(&self, wanted: &Self) -> Option<String> {
+        let [ours, theirs] = [self, wanted].map(|settings| {
+            let mut locations: Vec<&str> = settings.sources.iter().map(|source| source.location.as_str()).collect();
+            locations.sort_unstable();
+            locations
+        });
+        if ours != theirs {
+            Some(format!("it reads {}", ours.join(", ")))
+        } else if self.mode != wanted.mode {
+            Some(format!("its mode is {}", self.mode))
+        } else if self.model.networks != wanted.model.networks {
+            Some(format!("its model is {:.12}", self.model.networks))
+        } else {
+            (self.model != wanted.model).then(|| "its model has another calibration".to_owned())
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Perception's output for one image, and the frame in which it is stored. `docs/run-folder.md` has the layout.
+//!
+//! It holds all that reasoning needs, so a run can be solved again without its images.
+
+use std::io::{self, Read};
+
+use half::f16;
+use ninefold_bundle::Digest;
+use ninefold_sudoku::{Mark, PerCell};
+use serde::{Deserialize, Serialize};
+
+use crate::{Failure, ImageId};
+
+const MAGIC: [u8; 4] = *b"NFL1";
+/// Far more than any image's grids take. It keeps a damaged length from being believed.
+const MAX_FRAME: usize = 64 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Perceived {
+    #[serde(flatten)]
+    pub image: ImageId,
+    /// Of the file or archive that was read: it changes whenever that does.
+    pub version: String,
+    pub sha256: Option<Digest>,
+    pub pages: Vec<Page>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Page {
+    /// Largest first.
+    Grids(Vec<SeenGrid>),
+    Failed(Failure),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SeenGrid {
+    /// How sure it is that a grid lies there, from 0 to 1.
+    pub location: f32,
+    /// How far this way up leads every other, in nats.
+    pub orientation: f32,
+    pub mirrored: bool,
+    /// `[row][column]` of `[x, y]`, from the puzzle's own top left.
+    #[serde(skip)]
+    pub lattice: [[[f32; 2]; 10]; 10],
+    #[serde(skip)]
+    pub cells: PerCell<SeenCell>,
+}
+
+/// Logits, in half precision wherever they come from, so that stored and fresh ones give the same records.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SeenCell {
+    pub classes: [f16; Mark::CLASSES],
+    pub pencil: f16,
+    pub hidden: f16,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FrameError {
+    #[error(transparent)]
+    Io(io::Error),
+    #[error("a frame of logits is cut short, damaged, or of a later format")]
+    Damaged,
+}
+
+impl From<io::Error> for FrameError {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::UnexpectedEof { Self::Damaged } else { Self::Io(error) }
+    }
+}
+
+impl Perceived {
+    /// How many records it makes.
+    pub fn records(&self) -> usize {
+        self.pages.iter().map(|page| page.grids().len().max(1)).sum()
+    }
+
+    pub fn write_frame(&self, out: &mut Vec<u8>) {
+        let mut body = serde_json::to_vec(self).expect("the header is valid JSON");
+        body.push(b'\n');
+        for grid in self.pages.iter().flat_map(Page::grids) {
+            body.extend(grid.lattice.as_flattened().as_flattened().iter().flat_map(|number| number.to_le_bytes()));
+            for cell in grid.cells.values() {
+                body.extend(
+                    cell.classes.iter().chain([&cell.pencil, &cell.hidden]).flat_map(|logit| logit.to_le_bytes()),
+                );
+            }
+        }
+        out.extend([MAGIC, (body.len() as u32).to_le_bytes(), crc32fast::hash(&body).to_le_bytes()].as_flattened());
+        out.extend(body);
+    }
+
+    /// The next frame and its length in bytes, or `None` at the end.
+    pub fn read_frame(input: &mut impl io::BufRead) -> Result<Option<(Self, u64)>, FrameError> {
+        if input.fill_buf()?.is_empty() {
+            return Ok(None);
+        }
+        let (magic, length, crc) =
+            (take(input)?, u32::from_le_bytes(take(input)?) as usize, u32::from_le_bytes(take(input)?));
+        if magic != MAGIC || length > MAX_FRAME {
+            return Err(FrameError::Damaged);
+        }
+        let mut body = vec![0; length];
+        input.read_exact(&mut body)?;
+        let header = body
+            .iter()
+            .position(|&byte| byte == b'\n')
+            .filter(|_| crc32fast::hash(&body) == crc)
+            .ok_or(FrameError::Damaged)?;
+        let mut perceived: Self = serde_json::from_slice(&body[..header]).map_err(|_| FrameError::Damaged)?;
+        let numbers = &mut &body[header + 1..];
+        for page in &mut perceived.pages {
+            let Page::Grids(grids) = page else { continue };
+            for grid in grids {
+                for number in grid.lattice.as_flattened_mut().as_flattened_mut() {
+                    *number = f32::from_le_bytes(take(numbers)?);
+                }
+                for cell in &mut grid.cells.0 {
+                    for logit in cell.classes.iter_mut().chain([&mut cell.pencil, &mut cell.hidden]) {
+                        *logit = f16::from_le_bytes(take(numbers)?);
+                    }
+                }
+            }
+        }
+        Ok(Some((perceived, 12 + length as u64)))
+    }
+}
+
+impl Page {
+    pub fn grids(&self) -> &[SeenGrid] {
+        match self {
+            Self::Grids(grids) => grids,
+            Self::Failed(_) => &[],
+        }
+    }
+}
+
+fn take<const N: usize>(input: &mut impl Read) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    input.read_exact(&mut bytes).map(|()| bytes)
+}

@@ -1,0 +1,166 @@
+//! Streams the members of tar and zip archives, in order.
+
+mod tar;
+mod zip;
+
+use std::cell::Cell;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::ControlFlow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::kind::HEAD;
+use crate::{ArchiveFormat, Compression, Kind, Skipped, read_limited};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ArchiveError {
+    #[error("the archive is damaged {place}: {cause}")]
+    Damaged { place: String, cause: String },
+    #[error("the archive is encrypted; unpack it with its password, and give Ninefold the folder")]
+    Encrypted,
+    #[error("the archive uses a feature that is not read ({0}); unpack it, and give Ninefold the folder")]
+    Unsupported(String),
+}
+
+/// Where a member's bytes lie in its archive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Extent {
+    pub offset: u64,
+    pub length: u64,
+    pub packing: Packing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Packing {
+    Stored,
+    Deflate,
+}
+
+impl Packing {
+    pub fn unpack<'a>(self, packed: impl Read + 'a) -> Box<dyn Read + 'a> {
+        match self {
+            Self::Stored => Box::new(packed),
+            Self::Deflate => Box::new(flate2::read::DeflateDecoder::new(packed)),
+        }
+    }
+}
+
+/// A file in an archive.
+pub struct Member<'a> {
+    /// Its position among the archive's files, from 0. Folders do not count.
+    pub item: u64,
+    pub name: String,
+    pub size: u64,
+    /// `None` for an image.
+    pub skipped: Option<Skipped>,
+    /// About how far into the archive's own bytes it lies.
+    pub progress: u64,
+    /// `None` where it cannot be read without what comes before it.
+    pub extent: Option<Extent>,
+    head: Vec<u8>,
+    rest: &'a mut dyn Read,
+}
+
+impl Member<'_> {
+    /// Its bytes, or `None` if there are too many.
+    pub fn read(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let bytes = read_limited(self.head.as_slice().chain(&mut self.rest), self.size)?;
+        match bytes {
+            Some(bytes) if (bytes.len() as u64) < self.size => {
+                Err(io::Error::other("it ends in the middle of that file"))
+            }
+            _ => Ok(bytes),
+        }
+    }
+}
+
+/// Shows `visit` each member, until it breaks. An error from `visit` is taken for damage to that member.
+pub fn read_archive(
+    reader: impl Read + Seek,
+    format: ArchiveFormat,
+    visit: &mut dyn FnMut(&mut Member) -> io::Result<ControlFlow<()>>,
+) -> Result<ControlFlow<()>, ArchiveError> {
+    let position = Cell::new(0);
+    let mut reader = Tracked { inner: reader, position: &position };
+    let mut walk = Walk { visit, position: &position, next_item: 0, place: "at its start".to_owned() };
+    let walked = match format {
+        ArchiveFormat::Zip => return walk.zip(reader),
+        ArchiveFormat::Tar(Compression::None) => walk.plain_tar(&mut reader),
+        ArchiveFormat::Tar(compression) => {
+            decompressed(reader, compression).and_then(|stream| walk.compressed_tar(stream))
+        }
+    };
+    walked.map_err(|cause| walk.damaged(cause))
+}
+
+fn decompressed<'a>(reader: impl Read + 'a, compression: Compression) -> io::Result<Box<dyn Read + 'a>> {
+    let reader = BufReader::with_capacity(1 << 16, reader);
+    Ok(match compression {
+        Compression::None => Box::new(reader),
+        Compression::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(reader)),
+        Compression::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(reader)),
+        Compression::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(reader)),
+        Compression::Zstd => Box::new(zstd::Decoder::with_buffer(reader)?),
+    })
+}
+
+struct Walk<'a> {
+    visit: &'a mut dyn FnMut(&mut Member) -> io::Result<ControlFlow<()>>,
+    position: &'a Cell<u64>,
+    next_item: u64,
+    /// Where the walk is, for naming damage.
+    place: String,
+}
+
+impl Walk<'_> {
+    fn damaged(&self, cause: impl ToString) -> ArchiveError {
+        ArchiveError::Damaged { place: self.place.clone(), cause: cause.to_string() }
+    }
+
+    fn member(
+        &mut self,
+        name: &str,
+        size: u64,
+        is_link: bool,
+        extent: Option<Extent>,
+        rest: &mut dyn Read,
+    ) -> io::Result<ControlFlow<()>> {
+        let (item, name) = (self.next_item, name.trim_start_matches("./").to_owned());
+        (self.next_item, self.place) = (item + 1, format!("at {name:?}"));
+        let mut head = Vec::new();
+        let kind = match Kind::by_name(&name) {
+            _ if is_link => Kind::Skipped(Skipped::Link),
+            Some(kind) => kind,
+            None => rest.take(HEAD as u64).read_to_end(&mut head).map(|_| Kind::by_content(&name, &head))?,
+        };
+        let skipped = match kind {
+            Kind::Image => None,
+            Kind::Archive(_) => Some(Skipped::NestedArchive),
+            Kind::Skipped(skipped) => Some(skipped),
+        };
+        let after = format!("after {name:?}");
+        let flow =
+            (self.visit)(&mut Member { item, name, size, skipped, progress: self.position.get(), extent, head, rest })?;
+        self.place = after;
+        Ok(flow)
+    }
+}
+
+/// Publishes how far its reader has come.
+struct Tracked<'a, R> {
+    inner: R,
+    position: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Tracked<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.inner.read(buffer).inspect(|&count| self.position.update(|position| position + count as u64))
+    }
+}
+
+impl<R: Seek> Seek for Tracked<'_, R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.inner.seek(to).inspect(|&position| self.position.set(position))
+    }
+}

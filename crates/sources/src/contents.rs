@@ -1,0 +1,57 @@
+//! Sorts the files of a source into loose images, archives and the rest.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use crate::{ArchiveFormat, Entry, Kind, Listing, Skipped, Storage};
+
+/// How many files were passed over, by kind.
+pub type SkipCounts = BTreeMap<String, u64>;
+
+impl Skipped {
+    pub fn count(self, counts: &mut SkipCounts) {
+        *counts.entry(self.to_string()).or_default() += 1;
+    }
+}
+
+#[derive(Debug)]
+pub struct Archive {
+    /// The `source` of its records: the user's name for it, or for its folder and then its own path.
+    pub source: String,
+    pub entry: Entry,
+    pub format: ArchiveFormat,
+}
+
+#[derive(Debug, Default)]
+pub struct Contents {
+    /// Sorted by name, as the archives are.
+    pub images: Vec<Entry>,
+    pub archives: Vec<Archive>,
+    pub skipped: SkipCounts,
+    /// What could not be listed or opened.
+    pub problems: Vec<String>,
+}
+
+impl Contents {
+    /// `source` is the user's name for what `storage` holds.
+    pub fn of(storage: &dyn Storage, source: &str) -> io::Result<Self> {
+        let Listing { entries, single, problems } = storage.list()?;
+        let mut contents = Self { problems, ..Self::default() };
+        for entry in entries {
+            let path =
+                || if single { source.to_owned() } else { format!("{}/{}", source.trim_end_matches('/'), entry.name) };
+            match storage.kind(&entry) {
+                Ok(Kind::Image) => contents.images.push(entry),
+                Ok(Kind::Archive(format)) => contents.archives.push(Archive { source: path(), entry, format }),
+                Ok(Kind::Skipped(skipped)) => skipped.count(&mut contents.skipped),
+                Err(cause) if single => return Err(cause),
+                Err(cause) => contents.problems.push(format!("{}: {cause}", path())),
+            }
+        }
+        Ok(contents)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.images.is_empty() && self.archives.is_empty()
+    }
+}

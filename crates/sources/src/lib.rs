@@ -1,0 +1,13 @@
+//! Finds the images in what a user names: a file, a folder, or an archive. Nothing is ever unpacked to disk.
+
+mod archive;
+mod contents;
+mod kind;
+mod local;
+mod storage;
+
+pub use archive::{ArchiveError, Extent, Member, Packing, read_archive};
+pub use contents::{Archive, Contents, SkipCounts};
+pub use kind::{ArchiveFormat, Compression, Kind, Skipped};
+pub use local::LocalStorage;
+pub use storage::{Entry, Listing, MAX_FILE_BYTES, ReadSeek, Storage, escaped_name, read_limited};

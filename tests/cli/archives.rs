@@ -1,0 +1,131 @@
+//! Folders and archives, whole and damaged.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Scratch, column, example, tar_of};
+
+const FORMATS: [&str; 6] = ["tar", "tar.gz", "tar.bz2", "tar.xz", "tar.zst", "zip"];
+
+fn without_source(mut records: Vec<Value>) -> Vec<Value> {
+    records.iter_mut().for_each(|record| record["source"] = Value::Null);
+    records
+}
+
+fn deflated_zip_of(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = rawzip::ZipArchiveWriter::new(Vec::new());
+    for (name, bytes) in members {
+        let (mut entry, config) =
+            zip.new_file(name).compression_method(rawzip::CompressionMethod::DEFLATE).start().unwrap();
+        let mut writer = config.wrap(flate2::write::DeflateEncoder::new(&mut entry, flate2::Compression::fast()));
+        writer.write_all(bytes).unwrap();
+        let (encoder, descriptor) = writer.finish().unwrap();
+        encoder.finish().unwrap();
+        entry.finish(descriptor).unwrap();
+    }
+    zip.finish().unwrap()
+}
+
+#[test]
+fn every_format_gives_the_records_of_the_folder_whatever_its_name() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 10 --out photos");
+    scratch.ok("run photos --out expected");
+    for (index, format) in FORMATS.iter().enumerate() {
+        scratch.ok(&format!("generate -n 10 --out {index}.{format}"));
+        scratch.write(&format!("download{index}"), scratch.read(&format!("{index}.{format}")));
+        scratch.ok(&format!("run download{index} --out run{index} --jobs {}", index + 1));
+        assert_eq!(
+            without_source(scratch.records(&format!("run{index}"))),
+            without_source(scratch.records("expected")),
+            "{format}"
+        );
+    }
+}
+
+#[test]
+fn names_may_repeat_and_what_is_no_image_is_counted() {
+    let (scratch, one, other) = (Scratch::new(), example("printed.jpg"), example("handwritten.jpg"));
+    let long = format!("{}/数独 ü.JPG", "deep".repeat(40));
+    let inner = tar_of(&[("inner.jpg", &one)]);
+    let members: [(&str, &[u8]); 7] = [
+        ("a.jpg", &one),
+        ("a.dat", b"0 0 1"),
+        ("__MACOSX/._a.jpg", b"\0\x05"),
+        ("a.jpg", &other),
+        (&long, &one),
+        ("unnamed", &one),
+        ("inner.tar", &inner),
+    ];
+    for (name, bytes) in [("in.tar", tar_of(&members)), ("in.zip", deflated_zip_of(&members))] {
+        scratch.write(name, bytes);
+        let summary: Value = serde_json::from_str(&scratch.ok(&format!("run {name} --out {name}.run --json"))).unwrap();
+        let records = scratch.records(&format!("{name}.run"));
+        assert_eq!(column(&records, "file"), ["a.jpg", "a.jpg", &long, "unnamed"]);
+        assert_eq!(column(&records, "item"), ["0", "3", "4", "5"]);
+        assert_ne!(records[0]["digits"], records[1]["digits"]);
+        assert_eq!(summary["skipped"], json!({"nested_archive": 1, "system": 1, "text": 1}));
+    }
+}
+
+#[test]
+fn archives_in_a_folder_are_sources_of_their_own() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    scratch.write("photos/loose.jpg", &photo);
+    scratch.write("photos/shards/0.tar", [tar_of(&[("x.jpg", &photo)]), tar_of(&[("y.jpg", &photo)])].concat());
+    scratch.write("single.jpg", &photo);
+    scratch.ok("run photos single.jpg --out photos/run");
+    let records = scratch.records("photos/run");
+    assert_eq!(column(&records, "source"), ["photos", "photos/shards/0.tar", "photos/shards/0.tar", "single.jpg"]);
+    assert_eq!(column(&records, "file"), ["loose.jpg", "x.jpg", "y.jpg", "single.jpg"]);
+}
+
+#[test]
+fn a_cut_archive_keeps_what_was_read_and_resumes_once_it_is_whole() {
+    for format in FORMATS {
+        let (scratch, name) = (Scratch::new(), format!("photos.{format}"));
+        scratch.ok(&format!("generate -n 24 --out {name}"));
+        scratch.ok(&format!("run {name} --out expected"));
+        let whole = scratch.read(&name);
+        scratch.write(&name, &whole[..whole.len() * 2 / 3]);
+
+        scratch.run(&format!("run {name} --out run")).assert_fails(3, &format!("{name}: the archive is damaged"));
+        let kept = scratch.records("run");
+        assert!(kept.len() >= 8 && scratch.records("expected").starts_with(&kept), "{format}: {} records", kept.len());
+        assert!(scratch.ok("status run").contains("unfinished"));
+
+        scratch.write(&name, whole);
+        scratch.ok(&format!("run {name} --out run"));
+        assert_eq!(scratch.records("run"), scratch.records("expected"), "{format}");
+    }
+}
+
+#[test]
+fn a_tar_that_is_cut_between_two_members_is_damaged_too() {
+    let scratch = Scratch::new();
+    let tar = tar_of(&[("a.jpg", &example("printed.jpg"))]);
+    scratch.write("cut.tar", &tar[..tar.len() - 1024]);
+    scratch.run("run cut.tar --out run").assert_fails(3, "after \"a.jpg\": it ends without its end marker");
+    assert_eq!(column(&scratch.records("run"), "status"), ["solved"]);
+}
+
+#[test]
+fn a_damaged_member_of_a_zip_costs_only_itself() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    let mut zip = deflated_zip_of(&[("a.jpg", &photo), ("b.jpg", &photo), ("c.jpg", &photo)]);
+    let middle = zip.len() / 2;
+    zip[middle] ^= 0x55;
+    scratch.write("photos.zip", zip);
+    scratch.run("run photos.zip --out run").assert_fails(3, "damaged at \"b.jpg\"");
+    assert_eq!(column(&scratch.records("run"), "item"), ["0", "2"]);
+}
+
+#[test]
+fn an_encrypted_zip_is_called_that() {
+    let (scratch, mut zip) = (Scratch::new(), deflated_zip_of(&[("a.jpg", b"ciphertext")]));
+    let directory = zip.windows(4).position(|magic| magic == b"PK\x01\x02").unwrap();
+    zip[directory + 8] |= 1;
+    scratch.write("secret.zip", zip);
+    scratch.run("run secret.zip").assert_fails(3, "the archive is encrypted");
+}

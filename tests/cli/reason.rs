@@ -1,0 +1,57 @@
+//! `ninefold reason`.
+
+use fastrand::Rng;
+use ninefold_sudoku::{Cell, Digit, Puzzle};
+use serde_json::json;
+
+use crate::harness::{Scratch, column, json_lines};
+
+/// Rows of ten, in which the first empty cell looks like a digit that its row already has.
+fn misread(puzzle: &Puzzle) -> String {
+    let cell = Cell::all().find(|&cell| puzzle.givens[cell].is_none()).unwrap();
+    let (_, clash) = puzzle.givens.filled().find(|(other, _)| other.row() == cell.row()).unwrap();
+    let mut rows = vec![[0.0; 10]; 81];
+    Cell::all().for_each(|cell| rows[cell.index()][usize::from(puzzle.givens[cell].map_or(0, Digit::get))] = 1.0);
+    (rows[cell.index()][0], rows[cell.index()][usize::from(clash.get())]) = (0.25, 0.75);
+    json!({"id": 7, "probs": rows}).to_string()
+}
+
+#[test]
+fn the_rules_mend_what_the_baseline_cannot_solve() {
+    let (scratch, puzzle) = (Scratch::new(), Puzzle::generate(&mut Rng::with_seed(1), 36));
+    scratch.write("cases.jsonl", misread(&puzzle));
+    assert_eq!(column(&json_lines(&scratch.ok("reason cases.jsonl --mode baseline")), "outcome"), ["no_solution"]);
+    for mode in ["joint", "unique", "wildcard"] {
+        let answer = json_lines(&scratch.ok(&format!("reason cases.jsonl --mode {mode}"))).remove(0);
+        assert_eq!((&answer["id"], &answer["solution"]), (&json!(7), &json!(puzzle.solution)));
+        assert!((answer["cost"].as_f64().unwrap() - 4_f64.ln()).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn files_as_windows_saves_them_give_the_same_answers() {
+    let (scratch, line) = (Scratch::new(), misread(&Puzzle::generate(&mut Rng::with_seed(2), 36)));
+    let windows = format!("\u{feff}{line}\r\n\r\n{line}\r\n");
+    scratch.write("clean", format!("{line}\n{line}\n"));
+    scratch.write("utf8", &windows);
+    scratch.write("utf16", windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    for name in ["utf8", "utf16"] {
+        assert_eq!(scratch.ok(&format!("reason {name}")), scratch.ok("reason clean"));
+    }
+}
+
+#[test]
+fn a_bad_line_is_named_and_the_rest_go_on() {
+    let (scratch, good) = (Scratch::new(), misread(&Puzzle::generate(&mut Rng::with_seed(3), 36)));
+    let (short, scores) = (json!({"id": "short", "probs": [[1.0]]}), json!({"probs": vec![[-2.5; 19]; 81]}));
+    scratch.write("cases.jsonl", format!("{{oops\n{short}\n{scores}\n{good}\n"));
+    let ran = scratch.run("reason cases.jsonl");
+    for message in [
+        "line 1: expected one JSON object",
+        "line 2: expected 81 rows",
+        "line 3: the cell at row 1, column 1 has the value -2.5",
+    ] {
+        ran.assert_fails(2, message);
+    }
+    assert_eq!(column(&json_lines(&ran.stdout), "outcome"), ["invalid", "invalid", "invalid", "optimal"]);
+}

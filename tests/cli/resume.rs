@@ -1,0 +1,141 @@
+//! A run folder survives interruptions, and is never mixed with another run.
+
+use std::fs;
+use std::process::Child;
+
+use serde_json::Value;
+
+use crate::harness::{Ran, Scratch, column, example, signal, tar_of, wait_until};
+
+fn lines(scratch: &Scratch) -> usize {
+    fs::read(scratch.path("run/results.jsonl")).map_or(0, |bytes| bytes.iter().filter(|&&byte| byte == b'\n').count())
+}
+
+/// Starts the run, and freezes it once it has added some records.
+fn frozen_in_mid_run(scratch: &Scratch, command: &str) -> Child {
+    let (before, child) = (lines(scratch), scratch.spawn(command));
+    wait_until("the run has added records", || lines(scratch) > before);
+    signal(&child, "STOP");
+    child
+}
+
+fn contents(scratch: &Scratch) -> [Vec<u8>; 3] {
+    ["results.jsonl", "logits.bin", "run.json"].map(|name| scratch.read(&format!("run/{name}")))
+}
+
+#[test]
+fn an_interrupted_run_ends_with_the_same_records_each_once() {
+    for source in ["photos", "photos.tar.gz"] {
+        let (scratch, command) = (Scratch::new(), format!("run {source} --out run --jobs 2"));
+        scratch.ok(&format!("generate -n 400 --size 360 --out {source}"));
+        scratch.ok(&format!("run {source} --out expected --jobs 3"));
+        for (name, code) in [("KILL", None), ("INT", Some(3)), ("KILL", None), ("TERM", Some(3))] {
+            let child = frozen_in_mid_run(&scratch, &command);
+            signal(&child, name);
+            signal(&child, "CONT");
+            assert_eq!(Ran::from(child.wait_with_output().unwrap()).code, code);
+            let status: Value = serde_json::from_str(&scratch.ok("status run --json")).unwrap();
+            assert_eq!(status["state"], "unfinished");
+        }
+        scratch.ok(&command);
+        assert!(scratch.read("run/results.jsonl") == scratch.read("expected/results.jsonl"));
+        assert!(scratch.read("run/logits.bin") == scratch.read("expected/logits.bin"));
+        assert!(scratch.ok("status run").contains(": finished"));
+    }
+}
+
+#[test]
+fn a_torn_tail_in_either_file_is_done_again() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 6 --out photos.tar");
+    scratch.ok("run photos.tar --out run");
+    let whole = contents(&scratch);
+    let mut unfinished: Value = serde_json::from_slice(&whole[2]).unwrap();
+    (unfinished["state"], unfinished["counts"]["images"]) = ("unfinished".into(), 0.into());
+    unfinished["archives"] = serde_json::json!({});
+    for (index, name) in ["run/results.jsonl", "run/logits.bin"].into_iter().enumerate() {
+        for kept in [0, whole[index].len() / 2 + 3, whole[index].len() - 1] {
+            scratch.write("run/run.json", unfinished.to_string());
+            scratch.write(name, [&whole[index][..kept], &[0; 9]].concat());
+            scratch.ok("run photos.tar --out run");
+            assert!(contents(&scratch) == whole, "{name} cut at {kept}");
+        }
+    }
+}
+
+#[test]
+fn a_folder_that_has_grown_adds_only_its_new_images() {
+    let scratch = Scratch::new();
+    scratch.write("photos/m.jpg", example("printed.jpg"));
+    scratch.ok("run photos --out run");
+    // Garbage of the same size and age shows that a finished image is not so much as opened.
+    let modified = fs::metadata(scratch.path("photos/m.jpg")).unwrap().modified().unwrap();
+    scratch.write("photos/m.jpg", vec![0; example("printed.jpg").len()]);
+    fs::File::options().write(true).open(scratch.path("photos/m.jpg")).unwrap().set_modified(modified).unwrap();
+    scratch.write("photos/a.jpg", example("handwritten.jpg"));
+    scratch.write("photos/z.tar", tar_of(&[("x.jpg", &example("printed.jpg"))]));
+
+    assert!(scratch.ok("run ./photos/ --out run").starts_with("Read 2 images"));
+    assert!(scratch.ok("run photos --out run").starts_with("Read 0 images"));
+
+    let records = scratch.records("run");
+    assert_eq!(column(&records, "file"), ["m.jpg", "a.jpg", "x.jpg"]);
+    assert_eq!(column(&records, "item"), ["0", "1", "0"]);
+    assert_eq!(column(&records, "source"), ["photos", "photos", "photos/z.tar"]);
+    assert_eq!(column(&records, "status"), ["solved"; 3]);
+}
+
+#[test]
+fn a_photo_that_was_caught_half_copied_joins_again() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    for bytes in [&photo[..9000], &photo, &photo] {
+        scratch.write("photos/a.jpg", bytes);
+        scratch.ok("run photos --out run");
+    }
+    assert_eq!(column(&scratch.records("run"), "status"), ["error", "solved"]);
+}
+
+#[test]
+fn a_different_run_is_refused_and_the_folder_left_alone() {
+    let (scratch, one, other) = (Scratch::new(), example("printed.jpg"), example("handwritten.jpg"));
+    scratch.write("photos/b.jpg", &one);
+    scratch.write("shard.tar", tar_of(&[("x.jpg", &one)]));
+    scratch.copy_default_bundle("model");
+    fs::remove_file(scratch.path("model/calibration.json")).unwrap();
+    scratch.ok("run photos shard.tar --out run");
+    let before = contents(&scratch);
+
+    for different in ["photos", "photos shard.tar --mode joint", "photos shard.tar --model model"] {
+        scratch.run(&format!("run {different} --out run")).assert_fails(2, "holds a different run");
+    }
+    scratch.write("photos/a.jpg", &one);
+    scratch.write("shard.tar", tar_of(&[("x.jpg", &other)]));
+    scratch.run("run photos shard.tar --out run").assert_fails(2, "x.jpg in shard.tar is not the image that it read");
+    scratch.write("photos/b.jpg", &other);
+    scratch.run("run photos shard.tar --out run").assert_fails(2, "b.jpg in photos is not the image that it read");
+    assert!(contents(&scratch) == before);
+}
+
+#[test]
+fn results_that_were_edited_or_are_someone_elses_are_not_overwritten() {
+    let scratch = Scratch::new();
+    scratch.write("a.jpg", example("printed.jpg"));
+    scratch.ok("run a.jpg --out run");
+    for (folder, message) in [("run", "damaged or edited"), ("other", "no run there accounts for")] {
+        scratch.write(&format!("{folder}/results.jsonl"), "precious\n");
+        scratch.run(&format!("run a.jpg --out {folder}")).assert_fails(2, message);
+        assert_eq!(scratch.read(&format!("{folder}/results.jsonl")), b"precious\n");
+    }
+}
+
+#[test]
+fn a_folder_in_use_is_refused() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 200 --size 360 --out photos.tar");
+    let first = frozen_in_mid_run(&scratch, "run photos.tar --out run --jobs 1");
+    let second = scratch.run("run photos.tar --out run");
+    signal(&first, "CONT");
+    assert!(first.wait_with_output().unwrap().status.success());
+    second.assert_fails(2, "in use by another run");
+    assert_eq!(scratch.records("run").iter().filter(|record| record["grid"] == 0).count(), 200);
+}
