@@ -16,7 +16,7 @@ _VIEW = ("pixels", np.uint8, (LOCATOR_SIDE, LOCATOR_SIDE))
 ROWS: dict[str, np.dtype[Any]] = {
     ".finder": np.dtype([_VIEW, ("corners", "<f4", (6, 4, 2))]),
     ".tracer": np.dtype([_VIEW, ("coordinates", "<f4", (PLACES, PLACES, 2))]),
-    ".cells": np.dtype([("quick", np.uint8, (24, 24)), ("careful", np.uint8, (32, 32)), ("labels", np.uint8, (3,))]),
+    ".cells": np.dtype([("quick", np.uint8, (24, 24)), ("careful", np.uint8, (40, 40)), ("labels", np.uint8, (3,))]),
 }
 
 

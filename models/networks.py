@@ -58,7 +58,7 @@ class CellReader(nn.Module):
         return scores
 
 
-SIDES = {"finder": 128, "tracer": 128, "quick": 24, "careful": 32}
+SIDES = {"finder": 128, "tracer": 128, "quick": 24, "careful": 40}
 
 
 def build(name: str) -> nn.Module:
@@ -71,4 +71,4 @@ def build(name: str) -> nn.Module:
             return CellReader([conv(1, 16, 2, size=4), conv(16, 32, 2), conv(32, 48, padded=False)], 48 * 16, 96)
         case _:
             layers = [conv(1, 24, 2, size=4), conv(24, 32), conv(32, 64, 2), conv(64, 64), conv(64, 96, 2)]
-            return CellReader([*layers], 96 * 16, 160)
+            return CellReader([*layers], 96 * 25, 144)

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
 
+import numpy as np
 import torch
 
 import calibrate
+import crops
 import fit
 import glyphs
 import labels
@@ -19,31 +21,33 @@ import networks
 
 ROOT = Path(__file__).resolve().parent.parent
 GENERATED_PHOTOS = 40_000
+HARD_SHARE = 0.2
 
 
 @dataclass(frozen=True)
 class Course:
-    """How one network is trained. `real` gives each set of real photos its share of a batch; the rest is generated."""
+    """How one network is trained. `shares` gives files of crops their shares of a batch; the rest is generated."""
 
     crops: str
     steps: int
     batch: int
-    real: dict[str, float]
+    shares: dict[str, float]
 
 
 REAL_PAGES = {"newspaper": 0.06, "newspaper-filled": 0.04, "calendar": 0.05}
-REAL_CELLS = {"newspaper": 0.04, "newspaper-filled": 0.08, "calendar": 0.04, "rule-breaking": 0.08}
+REAL_CELLS = {"newspaper": 0.03, "newspaper-filled": 0.09, "calendar": 0.03, "rule-breaking": 0.05}
 COURSES = {
     "finder": Course("finder", 15_000, 32, REAL_PAGES),
     "tracer": Course("tracer", 15_000, 32, REAL_PAGES),
-    "quick": Course("cells", 36_000, 256, REAL_CELLS),
-    "careful": Course("cells", 36_000, 128, REAL_CELLS),
+    "quick": Course("cells", 30_000, 256, REAL_CELLS | {"hard": 0.25}),
+    "careful": Course("cells", 20_000, 128, REAL_CELLS | {"hard": 0.5}),
 }
 
 
 def cut(out: Path, kinds: list[str], count: int, *origin: str | Path) -> None:
     """Has the product's own code cut the crops, unless they are there already."""
-    if all(out.with_suffix(f".{kind}").exists() for kind in kinds):
+    kinds = [kind for kind in kinds if not out.with_suffix(f".{kind}").exists()]
+    if not kinds:
         return
     part = out.with_name(f"{out.name}-part")
     cutter = ["cargo", "run", "--quiet", "--release", "--example", "cut", "--"]
@@ -58,7 +62,7 @@ def train(name: str, work: Path, threads: int) -> None:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     course = COURSES[name]
-    shares = {"generated": 1 - sum(course.real.values()), **course.real}
+    shares = {"generated": 1 - sum(course.shares.values()), **course.shares}
     files = [(work / f"{stem}.{course.crops}", share) for stem, share in shares.items()]
     fit.export(name, fit.fit(name, files, course.steps, course.batch, work / f"{name}.pt"), work / "bundle")
 
@@ -68,6 +72,22 @@ def train_pair(names: list[str], work: Path) -> None:
     with ProcessPoolExecutor(len(names), get_context("spawn")) as pool:
         for job in [pool.submit(train, name, work, max(1, (os.cpu_count() or 1) // len(names))) for name in names]:
             job.result()
+
+
+def pick_hard_cells(work: Path) -> None:
+    """Most cells teach nothing after the first minute. A briefly trained scout picks those that it is least sure of.
+
+    It never looks at their labels, so training on more of them leaves the probabilities of a given crop as they are.
+    """
+    if (work / "hard.cells").exists():
+        return
+    scout = fit.fit("quick", [(work / "generated.cells", 1)], 2500, 256, work / "scout.pt")
+    with torch.no_grad(), (work / "hard.part").open("wb") as out:
+        cells = crops.read(work / "generated.cells")
+        for rows in np.array_split(cells, len(cells) // 2000):
+            sureness = scout(crops.field(rows, "quick")[:, None])[:, : networks.CLASSES].softmax(1).amax(1)
+            out.write(rows[(sureness < sureness.quantile(HARD_SHARE)).numpy()].tobytes())
+    (work / "hard.part").replace(work / "hard.cells")
 
 
 def start_bundle(bundle: Path) -> None:
@@ -99,7 +119,8 @@ def main() -> None:
         cut(work / name, ["finder", "tracer"], 15, "labelled", real[name])
     train_pair(["finder", "tracer"], work)
     for name in REAL_CELLS:
-        cut(work / name, ["cells"], 10, "labelled", real[name], "--model", bundle)
+        cut(work / name, ["cells"], 16, "labelled", real[name], "--model", bundle)
+    pick_hard_cells(work)
     train_pair(["quick", "careful"], work)
     calibrate.calibrate(data, work)
     print(f"The bundle is in {bundle}")

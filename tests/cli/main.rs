@@ -12,3 +12,4 @@ mod reason;
 mod reference_data;
 mod resume;
 mod settings;
+mod stored_runs;

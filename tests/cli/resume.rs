@@ -110,9 +110,11 @@ fn a_different_run_is_refused_and_the_folder_left_alone() {
     }
     scratch.write("photos/a.jpg", &one);
     scratch.write("shard.tar", tar_of(&[("x.jpg", &other)]));
-    scratch.run("run photos shard.tar --out run").assert_fails(2, "x.jpg in shard.tar is not the image that it read");
+    scratch
+        .run("run photos shard.tar --out run")
+        .assert_fails(2, "x.jpg in shard.tar is not the image that the run read");
     scratch.write("photos/b.jpg", &other);
-    scratch.run("run photos shard.tar --out run").assert_fails(2, "b.jpg in photos is not the image that it read");
+    scratch.run("run photos shard.tar --out run").assert_fails(2, "b.jpg in photos is not the image that the run read");
     assert!(contents(&scratch) == before);
 }
 

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use calibration::Calibration;
-pub use digest::Digest;
+pub use digest::{Digest, Digesting};
 pub use manifest::{Manifest, NetworkSpec};
 
 const MANIFEST: &str = "manifest.json";
@@ -91,8 +91,9 @@ impl Bundle {
         Ok(Self { id, manifest, calibration, files })
     }
 
-    pub fn files(&self) -> &Files {
-        &self.files
+    /// The files that [`ModelId::networks`] is the hash of.
+    pub fn network_files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.files.iter().filter(|(name, _)| *name != CALIBRATION).map(|(name, bytes)| (name.as_str(), bytes.as_ref()))
     }
 
     /// The ONNX file of one of this bundle's networks.

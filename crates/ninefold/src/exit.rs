@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::process::ExitCode;
 
 use ninefold_bundle::BundleError;
+use ninefold_queue::QueueError;
 use ninefold_record::FolderError;
+use ninefold_store::StoreError;
 use ninefold_vision::runtime::RuntimeError;
 
 const BAD_USAGE: u8 = 2;
@@ -20,10 +21,11 @@ pub(crate) fn usage(message: impl Display) -> anyhow::Error {
     Usage(message.to_string()).into()
 }
 
-pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+/// Returns the exit code.
+pub(crate) fn report(outcome: anyhow::Result<()>) -> u8 {
+    let Err(error) = outcome else { return 0 };
     say(format_args!("error: {error:#}"));
-    ExitCode::from(if is_usage(&error) { BAD_USAGE } else { NOT_FINISHED })
+    if is_usage(&error) { BAD_USAGE } else { NOT_FINISHED }
 }
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
@@ -41,6 +43,11 @@ pub(crate) fn printable(text: &str) -> String {
 fn is_usage(error: &anyhow::Error) -> bool {
     error.is::<Usage>()
         || error.is::<BundleError>()
+        || matches!(error.downcast_ref(), Some(QueueError::InvalidUrl))
+        || matches!(
+            error.downcast_ref(),
+            Some(StoreError::InvalidUrl | StoreError::NoSuchRun(_) | StoreError::Refused(_))
+        )
         || error.downcast_ref::<FolderError>().is_some_and(|error| !matches!(error, FolderError::Io { .. }))
         || error.downcast_ref::<RuntimeError>().is_some_and(|error| !matches!(error, RuntimeError::Fetch { .. }))
 }

@@ -1,23 +1,42 @@
-//! `ninefold status`: how far a run has come.
+//! `ninefold status`: how far a run has come, or a list of the runs on the services.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::io::{Write, stdout};
+use std::path::Path;
+use std::time::Duration;
 
-use ninefold_record::{FolderError, RunFolder, State, Tally};
+use indicatif::{HumanCount, HumanDuration};
+use ninefold_record::{FolderError, RunFolder, Settings, State, Tally};
+use ninefold_store::{RunState, RunStatus, Store};
 
 use crate::options::JsonOption;
+use crate::servers::{DatabaseOption, tokio};
+use crate::stored::Stored;
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A run folder
-    run: PathBuf,
+    /// A run folder, or the name of a run on the services
+    run: Option<OsString>,
     #[command(flatten)]
     format: JsonOption,
+    #[command(flatten)]
+    database: DatabaseOption,
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let mut folder = RunFolder::open(&args.run)?;
+pub(crate) fn run(Args { run, format: JsonOption { json }, database }: Args) -> anyhow::Result<()> {
+    match run.map(|run| Stored::open(&run, &database)).transpose()? {
+        Some(Stored::Folder(path, folder)) => show_folder(&path, folder, json),
+        Some(Stored::Services(store, run)) => show_run(&tokio().block_on(store.status(&run.name))?, json),
+        None => list(&database.connect()?, json),
+    }
+}
+
+fn heading(name: impl std::fmt::Display, state: impl std::fmt::Display, settings: &Settings) -> String {
+    format!("{name}: {state} (mode {}, model {:.12})", settings.mode, settings.model.networks)
+}
+
+pub(crate) fn show_folder(path: &Path, mut folder: RunFolder, json: bool) -> anyhow::Result<()> {
     if folder.manifest.state == State::Unfinished {
         let mut counts = Tally::default();
         folder.read(|_, records| {
@@ -26,15 +45,61 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         })?;
         folder.manifest.counts = counts;
     }
-    let (manifest, mut out) = (&folder.manifest, std::io::stdout().lock());
-    if args.format.json {
+    let (manifest, mut out) = (&folder.manifest, stdout().lock());
+    if json {
         return Ok(writeln!(out, "{}", serde_json::to_string(manifest)?)?);
     }
-    let (mode, model) = (manifest.settings.mode, manifest.settings.model.networks);
-    writeln!(out, "{}: {} (mode {mode}, model {model:.12})", args.run.display(), manifest.state)?;
+    writeln!(out, "{}", heading(path.display(), manifest.state, &manifest.settings))?;
     write!(out, "{}", Summary { counts: &manifest.counts, skipped: &manifest.skipped, problems: &manifest.problems })?;
     if manifest.state == State::Unfinished {
         writeln!(out, "Unless it is still going, the command that started it will finish it.")?;
+    }
+    Ok(())
+}
+
+pub(crate) fn show_run(status: &RunStatus, json: bool) -> anyhow::Result<()> {
+    let mut out = stdout().lock();
+    if json {
+        return Ok(writeln!(out, "{}", serde_json::to_string(status)?)?);
+    }
+    writeln!(out, "{}\n{}.", heading(&status.name, status.state, &status.settings), pace(status))?;
+    Ok(write!(out, "{}", Summary { counts: &status.counts, skipped: &status.skipped, problems: &status.problems })?)
+}
+
+/// Progress, rate and time left, in one line.
+pub(crate) fn pace(RunStatus { images, state, rate, seconds_left, .. }: &RunStatus) -> String {
+    let total = match images.expected.filter(|_| *state == RunState::Running || state.is_finished()) {
+        Some(expected) if expected == images.found => HumanCount(expected).to_string(),
+        Some(expected) => format!("about {}", HumanCount(expected)),
+        None => format!("at least {}", HumanCount(images.found)),
+    };
+    let failed = if images.failed > 0 { format!(", {} failed", HumanCount(images.failed)) } else { String::new() };
+    let left = seconds_left
+        .map_or_else(String::new, |seconds| format!(", {} left", HumanDuration(Duration::from_secs_f64(seconds))));
+    format!("{} of {total} images done{failed}, {rate:.0} a second{left}", HumanCount(images.done))
+}
+
+fn list(store: &Store, json: bool) -> anyhow::Result<()> {
+    let (runs, dead_letters) = (tokio().block_on(store.statuses(None))?, tokio().block_on(store.dead_letters())?);
+    let mut out = stdout().lock();
+    if json {
+        return Ok(writeln!(out, "{}", serde_json::json!({"runs": runs, "dead_letters": dead_letters}))?);
+    }
+    let width = runs.iter().map(|run| run.name.chars().count()).fold("RUN".len(), usize::max);
+    let mut row = |name: &str, state: &str, [done, found, solved, errors]: [String; 4], created: &str| {
+        writeln!(out, "{name:width$}  {state:20} {done:>10} {found:>10} {solved:>10} {errors:>8}  {created}")
+    };
+    row("RUN", "STATE", ["DONE", "FOUND", "SOLVED", "ERRORS"].map(str::to_owned), "SUBMITTED")?;
+    for RunStatus { name, state, images, counts, created_at, .. } in &runs {
+        row(
+            name,
+            &state.to_string(),
+            [images.done, images.found, counts.solved, counts.error].map(|count| HumanCount(count).to_string()),
+            created_at,
+        )?;
+    }
+    if dead_letters > 0 {
+        writeln!(out, "Malformed messages sent to the dead-letter queue: {dead_letters}")?;
     }
     Ok(())
 }

@@ -19,6 +19,14 @@ pub struct Input {
     pub bytes: Result<Vec<u8>, Failure>,
 }
 
+impl Input {
+    /// A photo that the binary carries, for checking that perception works.
+    pub fn sample() -> Self {
+        let image = ImageId { source: "built in".to_owned(), file: "sample.jpg".to_owned(), item: 0 };
+        Self { image, version: String::new(), bytes: Ok(include_bytes!("../../../examples/printed.jpg").to_vec()) }
+    }
+}
+
 /// Holds one set of networks, for one thread.
 pub struct Perceiver {
     reader: Reader,
@@ -104,14 +112,9 @@ mod tests {
         let mut perceiver = Perceiver::new(&runtime, &Bundle::built_in()).unwrap();
         perceiver.decode =
             |bytes| if bytes == b"bomb" { panic!("index out of range") } else { ninefold_vision::decode(bytes) };
-        let photo = include_bytes!("../../../examples/printed.jpg");
-        let input = |bytes: &[u8]| Input {
-            image: ImageId { source: String::new(), file: String::new(), item: 0 },
-            version: String::new(),
-            bytes: Ok(bytes.to_vec()),
-        };
+        let bomb = Input { bytes: Ok(b"bomb".to_vec()), ..Input::sample() };
 
-        let results = perceiver.perceive(vec![input(photo), input(b"bomb"), input(photo)]).unwrap();
+        let results = perceiver.perceive(vec![Input::sample(), bomb, Input::sample()]).unwrap();
 
         let crashed = Failure::new(Reason::Crashed, "Reading this image crashed: index out of range.");
         assert_eq!(results[1].pages, [Page::Failed(crashed)]);

@@ -47,6 +47,12 @@ impl Solver {
         records
     }
 
+    /// As a run folder takes them.
+    pub fn with_records(&self, perceived: Perceived) -> (Perceived, Vec<Record>) {
+        let records = self.solve(&perceived);
+        (perceived, records)
+    }
+
     fn read(&self, grid: &SeenGrid) -> (Reading, Option<Failure>) {
         let probabilities = Probabilities::from_logits(
             &grid.cells.map(|cell| cell.classes.map(f32::from)),

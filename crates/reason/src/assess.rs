@@ -132,10 +132,11 @@ fn judge(
 fn restyle(shares: &Shares, sheet: &mut Sheet, solution: &Grid, allowance: f32) -> Result<Option<f32>, OutOfBudget> {
     let (mut restyled, mut spent) = (*sheet, 0.0);
     while let Solutions::Several(a, b) = solve(&restyled.givens())? {
+        let other = if a == *solution { b } else { a };
         let price = |(cell, digit): (Cell, Digit)| {
             let [written, printed] =
                 [Mark::Written(digit), Mark::Printed(digit)].map(|mark| shares.of(cell, digit, mark));
-            (restyled[cell] == Mark::Written(digit) && a[cell] != b[cell])
+            (restyled[cell] == Mark::Written(digit) && other[cell] != Some(digit))
                 .then(|| (cell, digit, (written / printed).ln()))
         };
         match solution.filled().filter_map(price).min_by(|x, y| x.2.total_cmp(&y.2)) {

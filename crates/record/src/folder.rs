@@ -65,6 +65,12 @@ impl RunFolder {
         }
     }
 
+    /// Whether `file` is one of some run folder's own.
+    pub fn owns(file: &Path) -> bool {
+        [MANIFEST, RESULTS, LOGITS, LOCK].iter().any(|name| file.ends_with(name))
+            && file.with_file_name(MANIFEST).exists()
+    }
+
     /// Streams the finished images, each with its records. Returns the lengths of the two files that they take up.
     pub fn read<E: From<FolderError>>(
         &self,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ninefold_bundle::ModelId;
+use ninefold_bundle::{Bundle, Calibration, ModelId};
 use ninefold_reason::Mode;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +42,8 @@ pub struct Settings {
     pub sources: Vec<SourceName>,
     pub mode: Mode,
     pub model: ModelId,
+    /// What `model.calibration` is the hash of, so that solving needs no bundle.
+    pub calibration: Option<Calibration>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,6 +76,10 @@ impl Manifest {
 }
 
 impl Settings {
+    pub fn new(sources: Vec<SourceName>, mode: Mode, bundle: &Bundle) -> Self {
+        Self { sources, mode, model: bundle.id, calibration: bundle.calibration.clone() }
+    }
+
     /// How this run differs from the `wanted` one, if it does. The order of the sources is no difference.
     pub fn difference(&self, wanted: &Self) -> Option<String> {
         let [ours, theirs] = [self, wanted].map(|settings| {

@@ -14,6 +14,17 @@ impl Skipped {
     }
 }
 
+pub fn add_skips(counts: &mut SkipCounts, more: &SkipCounts) {
+    more.iter().for_each(|(kind, count)| *counts.entry(kind.clone()).or_default() += count);
+}
+
+/// Something that the user has named, and what it holds.
+pub struct Source {
+    pub name: String,
+    pub storage: Box<dyn Storage>,
+    pub contents: Contents,
+}
+
 #[derive(Debug)]
 pub struct Archive {
     /// The `source` of its records: the user's name for it, or for its folder and then its own path.

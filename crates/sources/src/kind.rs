@@ -1,5 +1,7 @@
 //! Tells images and archives from everything else, by their first bytes and, failing that, their names.
 
+use serde::{Deserialize, Serialize};
+
 /// How many of a file's first bytes tell its kind.
 pub(crate) const HEAD: usize = 512;
 
@@ -20,13 +22,15 @@ pub enum Kind {
     Skipped(Skipped),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ArchiveFormat {
     Tar(Compression),
     Zip,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Compression {
     None,
     Gzip,
@@ -79,6 +83,11 @@ impl Kind {
             return Some(Self::Skipped(Skipped::System));
         }
         has_ending(name, &IMAGE_ENDINGS).then_some(Self::Image)
+    }
+
+    /// For a file that is named as labels are.
+    pub fn text_by_name(name: &str) -> Option<Self> {
+        has_ending(name, &LABEL_ENDINGS).then_some(Self::Skipped(Skipped::Text))
     }
 
     /// The kind of a file whose name does not settle it. `head` is its first bytes.

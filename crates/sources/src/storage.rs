@@ -40,9 +40,18 @@ pub trait Storage: Send + Sync {
 
     fn open(&self, entry: &Entry) -> io::Result<Box<dyn ReadSeek>>;
 
+    /// Where other machines can reach the file, if they can.
+    fn url(&self, _: &Entry) -> Option<String> {
+        None
+    }
+
+    fn kind_by_name(&self, name: &str) -> Option<Kind> {
+        Kind::by_name(name)
+    }
+
     /// Reads the file's first bytes, unless its name settles its kind.
     fn kind(&self, entry: &Entry) -> io::Result<Kind> {
-        if let Some(kind) = Kind::by_name(&entry.name) {
+        if let Some(kind) = self.kind_by_name(&entry.name) {
             return Ok(kind);
         }
         let mut head = Vec::with_capacity(HEAD);

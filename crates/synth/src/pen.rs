@@ -88,12 +88,12 @@ impl<'a> Writer<'a> {
         Self {
             atlas: atlas.filter(|_| rng.chance(0.75)),
             habits: rng.u64(..u64::MAX - 9),
-            height: rng.between(0.46, 0.76),
+            height: if rng.chance(0.25) { rng.between(0.33, 0.5) } else { rng.between(0.48, 0.78) },
             ink,
-            nib: rng.mostly_low(0.035, 0.09),
+            nib: rng.mostly_low(0.035, 0.085),
             slant: 0.05 + rng.normal(0.1),
             stretch: rng.between(0.8, 1.15),
-            weight: rng.between(-0.6, 0.9),
+            weight: rng.between(-0.4, 1.0),
             haste: rng.between(0.25, 1.0),
         }
     }

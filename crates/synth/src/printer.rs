@@ -30,7 +30,7 @@ impl Printer<'_> {
 
         let pencil = self.wide && self.rng.chance(0.4);
         let pen = Ink::solid(
-            self.style.cells * self.rng.between(if pencil { 0.35 } else { 0.0 }, if pencil { 0.72 } else { 0.45 }),
+            self.style.cells * self.rng.between(if pencil { 0.35 } else { 0.0 }, if pencil { 0.64 } else { 0.45 }),
         );
         let writer = Writer::new(self.rng, self.hands, if self.style.on_screen { self.style.print } else { pen });
         let [noted, erased] = [0.35, 0.25]
@@ -44,7 +44,7 @@ impl Printer<'_> {
                 continue;
             }
             if !self.style.on_screen && self.rng.chance(erased * 0.4) {
-                let (digit, trace) = (self.rng.any_digit(), writer.ink.faded(self.rng.between(0.04, 0.2)));
+                let (digit, trace) = (self.rng.any_digit(), writer.ink.faded(self.rng.between(0.04, 0.17)));
                 writer.write(self.canvas, self.rng, digit, at, writer.height, trace);
             }
             if let Mark::Written(digit) = mark {
@@ -147,7 +147,7 @@ impl Printer<'_> {
     }
 
     fn answer(&mut self, writer: &Writer, digit: Digit, centre: Point, noted: f32) {
-        let at = centre + self.rng.scatter(0.075 * writer.haste);
+        let at = centre + self.rng.scatter((0.14 - 0.1 * writer.height) * writer.haste);
         writer.write(self.canvas, self.rng, digit, at, writer.height, writer.ink);
         if self.rng.chance(noted * 0.4) {
             self.pencilled_candidates(writer, centre, false);
@@ -164,7 +164,7 @@ impl Printer<'_> {
     /// Small digits along an edge of the cell, or anywhere in it if it is `empty`.
     fn pencilled_candidates(&mut self, writer: &Writer, centre: Point, empty: bool) {
         let count = [1, 1, 2, 2, 2, 3, 3, 4][self.rng.usize(..8)];
-        let height = self.rng.between(0.18, 0.33).min(writer.height * 0.55);
+        let height = self.rng.between(0.18, 0.33).min(writer.height * 0.6);
         let rows = if empty && count > 1 { [-0.28, -0.28, -0.25, 0.28, 0.0] } else { [-0.3, -0.3, -0.3, -0.3, 0.3] };
         let (y, pitch) =
             (rows[self.rng.usize(..5)], (height * self.rng.between(0.7, 1.1)).min(0.7 / count as f32 + 0.03));

@@ -106,7 +106,7 @@ impl Studio {
         if !screenshot {
             exposure::light(&mut photo, rng, look);
             exposure::blur(&mut photo, rng, look, camera.cell_size);
-            noise = rng.mostly_low(0.002, if look.wide { 0.03 } else { 0.015 });
+            noise = rng.mostly_low(0.002, if look.wide { 0.022 } else { 0.015 });
         }
         let image = exposure::develop(&photo, rng, noise);
         let mut jpeg = Vec::new();

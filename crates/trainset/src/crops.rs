@@ -9,7 +9,7 @@ use ninefold_vision::{CELL_SPAN, Homography, Lattice, Point, Quad, TRACER_STRIDE
 use crate::Example;
 
 const LOCATOR_SIDE: usize = 128;
-const CELL_SIDES: [usize; 2] = [24, 32];
+const CELL_SIDES: [usize; 2] = [24, 40];
 const MAX_GRIDS: usize = 6;
 const UNKNOWN: u8 = 255;
 /// Plain empty cells are easy and many, so only this share of them is kept.
@@ -88,7 +88,7 @@ fn grid_coordinates(lattice: &Lattice, pixel: Point) -> Point {
 
 fn cell_rows(example: &Example, rng: &mut Rng, out: &mut Vec<u8>) {
     let frame = example.picture.frame();
-    for grid in example.grids.iter().take(2).filter(|grid| grid.lattice.corners().size() >= 9.0 * 14.0) {
+    for grid in example.grids.iter().take(2).filter(|grid| grid.lattice.corners().size() >= 9.0 * 16.0) {
         for cell in Cell::all() {
             let (quad, hidden) = (grid.lattice.cell(cell), grid.hidden[cell]);
             let is_plain = grid.sheet[cell] == Mark::Blank && !grid.pencilled[cell] && hidden == 0.0;
@@ -97,7 +97,7 @@ fn cell_rows(example: &Example, rng: &mut Rng, out: &mut Vec<u8>) {
             if is_unclear || is_plain && !rng.chance(BLANKS_KEPT) {
                 continue;
             }
-            let error = quad.size() * rng.mostly_low(0.02, 0.075);
+            let error = quad.size() * rng.mostly_low(0.015, 0.06);
             let (shift, zoom) = (rng.scatter(error), CELL_SPAN * (1.0 + rng.normal(0.04)));
             let view = quad.scaled(zoom).map(|corner| corner + shift + rng.scatter(0.4 * error));
             CELL_SIDES.into_iter().for_each(|side| example.picture.cut(&view, side, out));

@@ -37,11 +37,11 @@ pub fn generated(studio: &Studio, rng: &mut Rng) -> anyhow::Result<Example> {
     };
     let mut sheet = || {
         let clues = rng.usize(26..50);
-        let filled = [0.0, 0.0, rng.f32(), rng.f32(), 1.0][rng.usize(..5)];
+        let filled = [0.0, rng.f32(), rng.f32(), 1.0, 1.0][rng.usize(..5)];
         Puzzle::generate(rng, clues).played(rng, filled, 0)
     };
     let sheets: Vec<Sheet> = (0..count).map(|_| sheet()).collect();
-    let size = if count > 1 { rng.u32(700..1000) } else { rng.u32(420..760) };
+    let size = if count > 1 { rng.u32(700..1000) } else { rng.u32(480..820) };
     let look = Look { size, perspective: 1.0, blur: 1.0, wide: true, covered: rng.chance(0.12) };
     let photo = studio.photo(rng, &sheets, &look);
     let grids = photo.grids.into_iter().map(|grid| TrueGrid {

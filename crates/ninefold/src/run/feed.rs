@@ -7,9 +7,12 @@ use std::ops::ControlFlow;
 use anyhow::Context;
 use ninefold_pipeline::Input;
 use ninefold_record::{ArchiveRead, Failure, ImageId, Reason};
-use ninefold_sources::{Entry, SkipCounts, Storage, read_archive, read_limited};
+use ninefold_sources::{Entry, SkipCounts, Storage, add_skips, read_archive, read_limited};
 
 use super::plan::{Plan, PlannedArchive, Source};
+
+/// Loose objects that are fetched at once, since a store takes longer to answer than an image takes to read.
+const REMOTE_READS: usize = 16;
 
 /// What reading the sources turned up, apart from images.
 #[derive(Default)]
@@ -33,7 +36,7 @@ struct Feed<'a> {
 pub(super) fn feed(plan: &Plan, emit: Emit) -> anyhow::Result<Findings> {
     let mut feed = Feed { emit, progress: 0, findings: Findings::default() };
     for source in &plan.sources {
-        feed.skip(&source.skipped);
+        add_skips(&mut feed.findings.skipped, &source.skipped);
         feed.findings.problems.extend(source.problems.iter().cloned());
         if feed.loose(source)?.is_break()
             || source.archives.iter().try_for_each(|planned| feed.archive(source, planned)).is_break()
@@ -55,18 +58,34 @@ pub(super) fn read_loose(storage: &dyn Storage, entry: &Entry) -> anyhow::Result
     }
 }
 
+fn read_together(storage: &dyn Storage, entries: &[&Entry]) -> Vec<anyhow::Result<Result<Vec<u8>, Failure>>> {
+    std::thread::scope(|scope| {
+        let others: Vec<_> = entries[1..].iter().map(|entry| scope.spawn(|| read_loose(storage, entry))).collect();
+        let others =
+            others.into_iter().map(|read| read.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        std::iter::once(read_loose(storage, entries[0])).chain(others).collect()
+    })
+}
+
 impl Feed<'_> {
     fn loose(&mut self, source: &Source) -> anyhow::Result<ControlFlow<()>> {
         self.progress +=
             source.images.iter().filter(|(_, finished)| finished.is_some()).map(|(entry, _)| entry.size).sum::<u64>();
-        for (item, (entry, _)) in
-            (source.next_item..).zip(source.images.iter().filter(|(_, finished)| finished.is_none()))
-        {
-            let image = ImageId { source: source.name.clone(), file: entry.name.clone(), item };
-            self.progress += entry.size;
-            let input = Input { image, version: entry.version.clone(), bytes: read_loose(&*source.storage, entry)? };
-            if (self.emit)(input, self.progress).is_break() {
-                return Ok(ControlFlow::Break(()));
+        let wanted: Vec<&Entry> =
+            source.images.iter().filter(|(_, finished)| finished.is_none()).map(|(entry, _)| entry).collect();
+        let mut items = source.next_item..;
+        for entries in wanted.chunks(if wanted.first().is_some_and(|entry| source.storage.url(entry).is_some()) {
+            REMOTE_READS
+        } else {
+            1
+        }) {
+            for ((entry, bytes), item) in entries.iter().zip(read_together(&*source.storage, entries)).zip(&mut items) {
+                let image = ImageId { source: source.name.clone(), file: entry.name.clone(), item };
+                self.progress += entry.size;
+                if (self.emit)(Input { image, version: entry.version.clone(), bytes: bytes? }, self.progress).is_break()
+                {
+                    return Ok(ControlFlow::Break(()));
+                }
             }
         }
         Ok(ControlFlow::Continue(()))
@@ -77,7 +96,7 @@ impl Feed<'_> {
         let start = self.progress;
         self.progress += archive.entry.size;
         if let Some(skipped) = read {
-            self.skip(skipped);
+            add_skips(&mut self.findings.skipped, skipped);
             return ControlFlow::Continue(());
         }
         let (mut skipped, mut images) = (SkipCounts::new(), 0);
@@ -96,7 +115,7 @@ impl Feed<'_> {
                 Ok((self.emit)(Input { image, version: archive.entry.version.clone(), bytes }, start + member.progress))
             })?)
         });
-        self.skip(&skipped);
+        add_skips(&mut self.findings.skipped, &skipped);
         match walked {
             Ok(ControlFlow::Break(())) => return ControlFlow::Break(()),
             Ok(_) if images == 0 && archive.source == source.name => {
@@ -110,9 +129,5 @@ impl Feed<'_> {
             Err(damage) => self.findings.problems.push(format!("{}: {damage}", archive.source)),
         }
         ControlFlow::Continue(())
-    }
-
-    fn skip(&mut self, skipped: &SkipCounts) {
-        skipped.iter().for_each(|(kind, count)| *self.findings.skipped.entry(kind.clone()).or_default() += count);
     }
 }

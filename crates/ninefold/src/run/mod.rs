@@ -7,7 +7,6 @@ mod progress;
 mod resume;
 mod workers;
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,13 +24,11 @@ use self::progress::Progress;
 use self::workers::Workers;
 use crate::exit::{say, usage};
 use crate::options::{JobsOption, JsonOption, ModeOption, ModelOption, RuntimeOptions};
+use crate::sources::{self, SourceArgs};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Images, folders, and tar (plain, gz, bz2, xz, zst) or zip archives
-    #[arg(required = true, value_name = "SOURCE")]
-    sources: Vec<OsString>,
     /// Write a run folder here, or resume the one that is there, instead of printing the grids
     #[arg(long, short, env = "NINEFOLD_OUT", value_name = "DIR")]
     out: Option<PathBuf>,
@@ -45,13 +42,17 @@ pub(crate) struct Args {
     jobs: JobsOption,
     #[command(flatten)]
     format: JsonOption,
+    #[command(flatten)]
+    sources: SourceArgs,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let bundle = args.model.load()?;
     let earlier = args.out.as_deref().and_then(|out| RunFolder::open(out).ok());
     let known = earlier.as_ref().map_or(&[][..], |folder| &folder.manifest.settings.sources);
-    let plan = Plan::new(&args.sources, args.out.as_deref(), known)?;
+    let sources = args.sources.open(known, args.out.as_deref(), None)?;
+    let settings = Settings::new(sources::names(&sources), args.mode.mode, &bundle);
+    let plan = Plan::new(sources);
     let runtime = args.runtime.load()?;
     let workers = Workers {
         first: Perceiver::new(&runtime, &bundle).map_err(usage)?,
@@ -59,7 +60,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         solver: Solver::new(args.mode.mode, bundle.calibration.as_ref()),
         count: args.jobs.count(),
     };
-    let settings = Settings { sources: plan.names(), mode: args.mode.mode, model: bundle.id };
     match &args.out {
         Some(out) => into_folder(out, settings, plan, workers, args.format.json),
         None => onto_screen(&plan, workers, args.format.json),
@@ -69,7 +69,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 fn into_folder(out: &Path, settings: Settings, mut plan: Plan, workers: Workers, json: bool) -> anyhow::Result<()> {
     let started = Instant::now();
     let mut writer = RunWriter::open(out, settings, |perceived| resume::note(&mut plan, perceived))?;
-    resume::verify(&mut plan, &writer.manifest).with_context(|| format!("{} holds a different run", out.display()))?;
+    resume::verify(&mut plan, &writer.manifest).with_context(|| format!("cannot resume {}", out.display()))?;
     let (resumed, interrupted) = (writer.tally().images, stop_signal()?);
 
     let mut progress = Progress::new(plan.bytes(), resumed);

@@ -1,14 +1,10 @@
 //! What a run has to read: the loose images and the archives of each source, and which of them are done.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
-use std::path::Path;
 
-use ninefold_record::SourceName;
-use ninefold_sources::{Archive, Contents, Entry, LocalStorage, SkipCounts, Storage, escaped_name};
+use ninefold_sources::{Archive, Contents, Entry, SkipCounts, Storage};
 
 use super::resume::Finished;
-use crate::exit::usage;
 
 pub(super) struct Plan {
     pub sources: Vec<Source>,
@@ -37,53 +33,21 @@ pub(super) struct PlannedArchive {
 }
 
 impl Plan {
-    /// A source that is `known` keeps the name that it had, however it is spelt now.
-    pub(super) fn new(given: &[OsString], out: Option<&Path>, known: &[SourceName]) -> anyhow::Result<Self> {
+    pub(super) fn new(sources: Vec<ninefold_sources::Source>) -> Self {
         let mut plan = Self { sources: Vec::new(), parts: HashMap::new() };
-        let mut locations = HashMap::new();
-        for given in given {
-            let name = escaped_name(given.as_encoded_bytes());
-            let unreadable = |cause| usage(format!("cannot read {name}: {cause}"));
-            let storage: Box<dyn Storage> = Box::new(LocalStorage::new(Path::new(given), out).map_err(unreadable)?);
-            let location = storage.location();
-            let name =
-                known.iter().find(|source| source.location == location).map_or(&name, |source| &source.name).clone();
-            let contents = Contents::of(&*storage, &name).map_err(unreadable)?;
-            if contents.is_empty() && contents.problems.is_empty() {
-                return Err(usage(format!("{name} is not an image or an archive, and holds none")));
-            }
-            if let Some(other) = locations.insert(location, name.clone()) {
-                return Err(usage(format!("{other} and {name} are the same source; name it once")));
-            }
-            plan.add(name, storage, contents)?;
+        for (index, ninefold_sources::Source { name, storage, contents }) in sources.into_iter().enumerate() {
+            let Contents { images, archives, skipped, problems } = contents;
+            plan.parts.insert(name.clone(), (index, None));
+            plan.parts
+                .extend(archives.iter().enumerate().map(|(at, archive)| (archive.source.clone(), (index, Some(at)))));
+            let images = images.into_iter().map(|entry| (entry, None)).collect();
+            let archives = archives
+                .into_iter()
+                .map(|archive| PlannedArchive { archive, finished: Vec::new(), read: None })
+                .collect();
+            plan.sources.push(Source { name, storage, images, next_item: 0, archives, skipped, problems });
         }
-        Ok(plan)
-    }
-
-    fn add(&mut self, name: String, storage: Box<dyn Storage>, contents: Contents) -> anyhow::Result<()> {
-        let Contents { images, archives, skipped, problems } = contents;
-        let loose = (!images.is_empty()).then_some((&name, None));
-        for (source, archive) in
-            archives.iter().enumerate().map(|(index, archive)| (&archive.source, Some(index))).chain(loose)
-        {
-            if self.parts.insert(source.clone(), (self.sources.len(), archive)).is_some() {
-                return Err(usage(format!(
-                    "{source} is named on its own and lies in a folder that is named too; name it once"
-                )));
-            }
-        }
-        let images = images.into_iter().map(|entry| (entry, None)).collect();
-        let archives =
-            archives.into_iter().map(|archive| PlannedArchive { archive, finished: Vec::new(), read: None }).collect();
-        self.sources.push(Source { name, storage, images, next_item: 0, archives, skipped, problems });
-        Ok(())
-    }
-
-    pub(super) fn names(&self) -> Vec<SourceName> {
-        self.sources
-            .iter()
-            .map(|source| SourceName { name: source.name.clone(), location: source.storage.location() })
-            .collect()
+        plan
     }
 
     /// The size of everything in it, by which progress is measured.

@@ -6,9 +6,10 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
+use anyhow::Context;
 use ninefold_bundle::Digest;
 use ninefold_record::{Manifest, Page, Perceived};
-use ninefold_sources::{Storage, read_archive};
+use ninefold_sources::{ArchiveError, Storage, read_archive};
 
 use super::feed::read_loose;
 use super::plan::{Plan, PlannedArchive};
@@ -85,8 +86,7 @@ fn verify_archive(storage: &dyn Storage, planned: &PlannedArchive) -> anyhow::Re
     let mut expected =
         planned.finished.iter().enumerate().filter_map(|(item, finished)| Some((item as u64, (*finished)?))).peekable();
     let mut different = None;
-    // Damage shows here as images that are missing, or else when the rest of the archive is read.
-    let _ = read_archive(storage.open(&planned.archive.entry)?, planned.archive.format, &mut |member| {
+    let walked = read_archive(storage.open(&planned.archive.entry)?, planned.archive.format, &mut |member| {
         if let Some(&(_, finished)) = expected.peek().filter(|(item, _)| *item == member.item) {
             if fingerprint(&member.name.clone(), member.read()?.map(|bytes| Digest::of(&bytes))) == finished.fingerprint
             {
@@ -101,6 +101,10 @@ fn verify_archive(storage: &dyn Storage, planned: &PlannedArchive) -> anyhow::Re
             ControlFlow::Continue(())
         })
     });
+    // Damage shows here as images that are missing, or else when the rest of the archive is read.
+    if let Err(ArchiveError::Io(cause)) = walked {
+        return Err(cause).with_context(|| format!("cannot read {}", planned.archive.source));
+    }
     match expected.next() {
         Some((item, _)) => Err(changed(&different.unwrap_or(format!("item {item}")), &planned.archive.source)),
         None => Ok(()),
@@ -108,5 +112,7 @@ fn verify_archive(storage: &dyn Storage, planned: &PlannedArchive) -> anyhow::Re
 }
 
 fn changed(file: &str, source: &str) -> anyhow::Error {
-    usage(format!("{file} in {source} is not the image that it read; choose another folder"))
+    usage(format!(
+        "{file} in {source} is not the image that the run read, so the folder holds a different run; choose another"
+    ))
 }

@@ -98,10 +98,7 @@ fn work(jobs: Receiver<Job>, load: impl Fn() -> Result<Perceiver, NetworkError>,
     for Job { inputs, progress, reply } in jobs {
         let perceived =
             loaded.take().map_or_else(&load, Ok).and_then(|perceiver| loaded.insert(perceiver).perceive(inputs));
-        let solve = |perceived| {
-            let records = solver.solve(&perceived);
-            (perceived, records)
-        };
+        let solve = |perceived| solver.with_records(perceived);
         // Nobody listens once the run has failed.
         reply.send(perceived.map(|images| Batch { images: images.into_iter().map(solve).collect(), progress })).ok();
     }

@@ -1,19 +1,24 @@
 //! Streams the members of tar and zip archives, in order.
 
+mod readers;
 mod tar;
 mod zip;
 
 use std::cell::Cell;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek};
 use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
+use self::readers::{Guarded, Tracked};
 use crate::kind::HEAD;
 use crate::{ArchiveFormat, Compression, Kind, Skipped, read_limited};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ArchiveError {
+    /// The fault is in reaching the archive, not in it.
+    #[error(transparent)]
+    Io(io::Error),
     #[error("the archive is damaged {place}: {cause}")]
     Damaged { place: String, cause: String },
     #[error("the archive is encrypted; unpack it with its password, and give Ninefold the folder")]
@@ -81,17 +86,17 @@ pub fn read_archive(
     format: ArchiveFormat,
     visit: &mut dyn FnMut(&mut Member) -> io::Result<ControlFlow<()>>,
 ) -> Result<ControlFlow<()>, ArchiveError> {
-    let position = Cell::new(0);
-    let mut reader = Tracked { inner: reader, position: &position };
+    let (position, mut fault) = (Cell::new(0), None);
+    let mut reader = Tracked { inner: Guarded { inner: reader, fault: &mut fault }, position: &position };
     let mut walk = Walk { visit, position: &position, next_item: 0, place: "at its start".to_owned() };
     let walked = match format {
-        ArchiveFormat::Zip => return walk.zip(reader),
-        ArchiveFormat::Tar(Compression::None) => walk.plain_tar(&mut reader),
-        ArchiveFormat::Tar(compression) => {
-            decompressed(reader, compression).and_then(|stream| walk.compressed_tar(stream))
-        }
+        ArchiveFormat::Zip => walk.zip(reader),
+        ArchiveFormat::Tar(Compression::None) => walk.plain_tar(&mut reader).map_err(|cause| walk.damaged(cause)),
+        ArchiveFormat::Tar(compression) => decompressed(reader, compression)
+            .and_then(|stream| walk.compressed_tar(stream))
+            .map_err(|cause| walk.damaged(cause)),
     };
-    walked.map_err(|cause| walk.damaged(cause))
+    fault.map_or(walked, |fault| Err(ArchiveError::Io(fault)))
 }
 
 fn decompressed<'a>(reader: impl Read + 'a, compression: Compression) -> io::Result<Box<dyn Read + 'a>> {
@@ -144,23 +149,5 @@ impl Walk<'_> {
             (self.visit)(&mut Member { item, name, size, skipped, progress: self.position.get(), extent, head, rest })?;
         self.place = after;
         Ok(flow)
-    }
-}
-
-/// Publishes how far its reader has come.
-struct Tracked<'a, R> {
-    inner: R,
-    position: &'a Cell<u64>,
-}
-
-impl<R: Read> Read for Tracked<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer).inspect(|&count| self.position.update(|position| position + count as u64))
-    }
-}
-
-impl<R: Seek> Seek for Tracked<'_, R> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.inner.seek(to).inspect(|&position| self.position.set(position))
     }
 }

@@ -1,0 +1,114 @@
+//! Opens the sources that a user names: local paths and `s3://` addresses.
+
+use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::Path;
+
+use anyhow::Context;
+use ninefold_record::SourceName;
+use ninefold_s3::{Access, S3, S3Error, S3Storage, S3Url};
+use ninefold_sources::{Contents, LocalStorage, Source, Storage, escaped_name};
+
+use crate::exit::usage;
+use crate::servers::tokio;
+
+#[derive(clap::Args)]
+pub(crate) struct SourceArgs {
+    /// Images, folders, and tar (plain, gz, bz2, xz, zst) or zip archives; local, or as s3://bucket/key
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<OsString>,
+    #[command(flatten)]
+    pub access: AccessOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sources in S3")]
+pub(crate) struct AccessOptions {
+    /// The AWS profile that reads the sources [default: the usual AWS_* variables]
+    #[arg(long, env = "NINEFOLD_SOURCE_PROFILE", value_name = "NAME")]
+    source_profile: Option<String>,
+    /// The region of the sources
+    #[arg(long, env = "NINEFOLD_SOURCE_REGION", value_name = "REGION")]
+    source_region: Option<String>,
+    /// The S3 server of the sources
+    #[arg(long, env = "NINEFOLD_SOURCE_ENDPOINT", value_name = "URL", hide_env_values = true)]
+    source_endpoint: Option<String>,
+}
+
+impl SourceArgs {
+    /// Lists each source. One that is `known` keeps the name that it had, however it is spelt now. The run's own
+    /// folder `out` and the services' `work` storage are left out of any source that they lie in.
+    pub(crate) fn open(
+        &self,
+        known: &[SourceName],
+        out: Option<&Path>,
+        work: Option<&S3Url>,
+    ) -> anyhow::Result<Vec<Source>> {
+        let (mut sources, mut locations, mut names) = (Vec::new(), HashSet::new(), HashSet::new());
+        for given in &self.sources {
+            let source = self.access.open(given, known, out, work)?;
+            if !locations.insert(source.storage.location()) {
+                return Err(usage(format!("{} is the same source as one before it; name it once", source.name)));
+            }
+            if let Some(archive) = source.contents.archives.iter().find(|archive| !names.insert(archive.source.clone()))
+            {
+                return Err(usage(format!("{} lies in two of the sources; name it once", archive.source)));
+            }
+            sources.push(source);
+        }
+        Ok(sources)
+    }
+}
+
+impl AccessOptions {
+    pub(crate) fn get(&self) -> anyhow::Result<Access> {
+        let access = Access {
+            profile: self.source_profile.clone(),
+            region: self.source_region.clone(),
+            endpoint: self.source_endpoint.clone(),
+        };
+        access.validate().map_err(usage)?;
+        Ok(access)
+    }
+
+    pub(crate) fn open(
+        &self,
+        given: &OsStr,
+        known: &[SourceName],
+        out: Option<&Path>,
+        work: Option<&S3Url>,
+    ) -> anyhow::Result<Source> {
+        let name = escaped_name(given.as_encoded_bytes());
+        let unreadable = |cause: io::Error| match cause.downcast::<S3Error>() {
+            Ok(outage @ S3Error::Unavailable { .. }) => anyhow::Error::from(outage),
+            Ok(refusal) => usage(refusal),
+            Err(cause) => usage(format!("cannot read {name}: {cause}")),
+        };
+        let storage: Box<dyn Storage> = if S3Url::is_meant_by(&name) {
+            let (url, s3) = (name.parse().map_err(usage)?, tokio().block_on(S3::new(&self.get()?)));
+            Box::new(S3Storage::new(s3, url, work.cloned(), tokio().handle().clone()))
+        } else {
+            Box::new(LocalStorage::new(Path::new(given), out).map_err(unreadable)?)
+        };
+        let location = storage.location();
+        let name = known.iter().find(|source| source.location == location).map_or(&name, |source| &source.name).clone();
+        let contents = Contents::of(&*storage, &name).map_err(unreadable)?;
+        if contents.is_empty() && contents.problems.is_empty() {
+            return Err(usage(format!("{name} is not an image or an archive, and holds none")));
+        }
+        Ok(Source { name, storage, contents })
+    }
+}
+
+pub(crate) fn names(sources: &[Source]) -> Vec<SourceName> {
+    sources.iter().map(|source| SourceName { name: source.name.clone(), location: source.storage.location() }).collect()
+}
+
+/// Fails if any part of a source could not be listed.
+pub(crate) fn all_listed(source: &Source) -> anyhow::Result<()> {
+    let problem = source.contents.problems.first();
+    problem.map_or(Ok(()), |problem| {
+        Err(anyhow::anyhow!("{problem}")).with_context(|| format!("cannot list all of {}", source.name))
+    })
+}

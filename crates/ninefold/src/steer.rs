@@ -1,0 +1,62 @@
+//! `ninefold cancel`, `retry` and `delete`.
+
+use ninefold_s3::S3;
+use ninefold_services::runs;
+use ninefold_store::{Run, RunState, Store};
+
+use crate::exit::say;
+use crate::options::JsonOption;
+use crate::servers::{DatabaseOption, tokio, work_storage};
+use crate::submit::WaitOption;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The name of a run on the services
+    run: String,
+    #[command(flatten)]
+    database: DatabaseOption,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct RetryArgs {
+    #[command(flatten)]
+    target: Args,
+    #[command(flatten)]
+    wait: WaitOption,
+    #[command(flatten)]
+    format: JsonOption,
+}
+
+impl Args {
+    fn open(&self) -> anyhow::Result<(Store, S3, Run)> {
+        let store = self.database.connect()?;
+        let run = tokio().block_on(store.run(&self.run))?;
+        Ok((store, work_storage(), run))
+    }
+}
+
+pub(crate) fn cancel(args: Args) -> anyhow::Result<()> {
+    let (store, s3, run) = args.open()?;
+    match tokio().block_on(runs::cancel(&store, &s3, &run))? {
+        RunState::Running => say(format_args!("Cancelled {:?}. Its records so far are kept.", run.name)),
+        state => say(format_args!("{:?} had already ended as {state}.", run.name)),
+    }
+    Ok(())
+}
+
+pub(crate) fn retry(args: RetryArgs) -> anyhow::Result<()> {
+    let (store, s3, run) = args.target.open()?;
+    if tokio().block_on(runs::retry(&store, &s3, &run))? {
+        say(format_args!("Trying again what is left of {:?}.", run.name));
+    } else {
+        say(format_args!("{:?} has nothing that another try would change.", run.name));
+    }
+    args.wait.conclude(&store, &run.name, args.format.json)
+}
+
+pub(crate) fn delete(args: Args) -> anyhow::Result<()> {
+    let (store, s3, run) = args.open()?;
+    tokio().block_on(runs::delete(&store, &s3, &run))?;
+    say(format_args!("Deleted {:?}.", run.name));
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! `ninefold submit`: hands a job to the services, and waits for it if asked.
+
+use std::time::Duration;
+
+use anyhow::bail;
+use clap::builder::BoolishValueParser;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use ninefold_record::Settings;
+use ninefold_services::submit::{Request, Submitted, submit};
+use ninefold_store::{RunState, RunStatus, Store, StoreError};
+
+use crate::exit::say;
+use crate::options::{JsonOption, ModeOption, ModelOption};
+use crate::servers::{DatabaseOption, WorkOption, short_name, tokio, work_storage};
+use crate::sources::{self, SourceArgs};
+use crate::status;
+
+/// A wait looks often at first, for the sake of small runs, and then less, for the sake of the database.
+const FIRST_POLL: Duration = Duration::from_millis(100);
+const LONGEST_POLL: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The run's name; submitting the same thing under it again joins that run
+    #[arg(long, env = "NINEFOLD_NAME", value_parser = short_name)]
+    name: String,
+    /// Add to the run the files that have arrived since it was submitted
+    #[arg(long, env = "NINEFOLD_APPEND", value_parser = BoolishValueParser::new())]
+    append: bool,
+    #[command(flatten)]
+    wait: WaitOption,
+    #[command(flatten)]
+    mode: ModeOption,
+    #[command(flatten)]
+    model: ModelOption,
+    #[command(flatten)]
+    format: JsonOption,
+    #[command(flatten)]
+    database: DatabaseOption,
+    #[command(flatten)]
+    work: WorkOption,
+    #[command(flatten)]
+    sources: SourceArgs,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let (bundle, work, name) = (args.model.load()?, args.work.url()?, &args.name);
+    let store = args.database.connect()?;
+    let known = tokio().block_on(store.find(name))?.map_or_else(Vec::new, |run| run.spec.settings.sources);
+    let sources = args.sources.open(&known, None, Some(&work))?;
+    sources.iter().try_for_each(sources::all_listed)?;
+    let settings = Settings::new(sources::names(&sources), args.mode.mode, &bundle);
+    let request = Request {
+        name,
+        sources: &sources,
+        settings,
+        access: args.sources.access.get()?,
+        bundle: &bundle,
+        work: &work,
+        append: args.append,
+    };
+    match tokio().block_on(submit(&store, &work_storage(), &request))? {
+        Submitted::Created => say(format_args!("Submitted {name:?}.")),
+        Submitted::Appended { files } => say(format_args!("Added {files} new files to {name:?}.")),
+        Submitted::Joined { left_out: 0 } => say(format_args!("Joined {name:?}.")),
+        Submitted::Joined { left_out } => {
+            say(format_args!("Joined {name:?}. It lacks {left_out} newer files, which --append would add."))
+        }
+    }
+    args.wait.conclude(&store, name, args.format.json)
+}
+
+#[derive(clap::Args)]
+pub(crate) struct WaitOption {
+    /// Wait until the run on the services has ended, and exit 3 unless it has finished
+    #[arg(long, env = "NINEFOLD_WAIT", value_parser = BoolishValueParser::new())]
+    wait: bool,
+}
+
+impl WaitOption {
+    /// Reports on a run that has just been started.
+    pub(crate) fn conclude(&self, store: &Store, name: &str, json: bool) -> anyhow::Result<()> {
+        let status = if self.wait { wait(store, name)? } else { tokio().block_on(store.status(name))? };
+        if self.wait || json {
+            status::show_run(&status, json)?;
+        }
+        if matches!(status.state, RunState::Failed | RunState::Cancelled) {
+            let problems: String = status.problems.iter().map(|problem| format!("\n  {problem}")).collect();
+            bail!("the run {name:?} ended as {}; `ninefold retry` takes up what is left{problems}", status.state);
+        }
+        Ok(())
+    }
+}
+
+/// Outlasts a restart of the database.
+fn wait(store: &Store, name: &str) -> anyhow::Result<RunStatus> {
+    let style = ProgressStyle::with_template("{wide_bar} {msg}").expect("the template is valid");
+    let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
+    let (mut pause, mut is_reachable) = (FIRST_POLL, true);
+    loop {
+        match tokio().block_on(store.status(name)) {
+            Ok(status) if status.swept || status.state != RunState::Running && !status.state.is_finished() => {
+                return Ok(status);
+            }
+            Ok(status) => {
+                bar.set_length(status.images.expected.unwrap_or(status.images.found).max(1));
+                bar.set_position(status.images.done);
+                bar.set_message(status::pace(&status));
+                is_reachable = true;
+            }
+            Err(error @ StoreError::NoSuchRun(_)) => return Err(error.into()),
+            Err(error) if std::mem::take(&mut is_reachable) => {
+                bar.suspend(|| say(format_args!("warning: {error}; still waiting")))
+            }
+            Err(_) => {}
+        }
+        std::thread::sleep(pause);
+        pause = pause.mul_f32(1.2).min(LONGEST_POLL);
+    }
+}

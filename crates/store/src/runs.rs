@@ -1,0 +1,259 @@
+//! A run's life as its users steer it: submitted, added to, cancelled, retried, deleted.
+
+use std::collections::{HashMap, HashSet};
+
+use ninefold_record::Settings;
+use ninefold_s3::{Access, Object, S3Url};
+use ninefold_sources::SkipCounts;
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+use crate::connection::Transaction;
+use crate::work::add_tasks;
+use crate::{Store, StoreError, Work};
+
+/// The version of the JSON that this code writes into a run's rows.
+pub(crate) const FORMAT: i32 = 1;
+/// Objects that are frozen by one statement.
+const AT_ONCE: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct RunId(pub i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RunState {
+    Running,
+    Finished,
+    /// Every image has its records, and some of them are `error`.
+    FinishedWithErrors,
+    /// Some images have no records, and `retry` may get them.
+    Failed,
+    Cancelled,
+}
+
+impl RunState {
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Finished | Self::FinishedWithErrors)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunSpec {
+    #[serde(flatten)]
+    pub settings: Settings,
+    pub access: Access,
+    /// The folder of this run's uploads, staged copies and logits.
+    pub folder: S3Url,
+    /// The folder of its networks, which is named after their hash.
+    pub networks: S3Url,
+    /// The run whose logits it solves again.
+    pub redo_of: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Run {
+    pub id: RunId,
+    pub name: String,
+    pub state: RunState,
+    pub spec: RunSpec,
+    pub(crate) generation: i32,
+}
+
+impl Run {
+    /// A run that is opened again stages elsewhere, so that a late sweep cannot take its new copies.
+    pub fn staging(&self) -> S3Url {
+        self.spec.folder.join(format_args!("staged/{}", self.generation))
+    }
+}
+
+/// An entry of a run's frozen list.
+#[derive(Clone, Debug, Serialize, sqlx::FromRow)]
+pub struct Frozen {
+    pub name: String,
+    pub version: String,
+    pub sha256: Option<String>,
+    pub is_image: bool,
+}
+
+/// What a submission has added to one source's list.
+pub struct Addition {
+    /// The names that were not in it yet.
+    pub names: HashSet<String>,
+    /// The `item` of the first new loose image.
+    pub next_item: u64,
+}
+
+/// Creates a run or adds to it, all at once or not at all.
+pub struct Submission {
+    transaction: Transaction,
+    run: RunId,
+}
+
+impl Store {
+    pub async fn find(&self, name: &str) -> Result<Option<Run>, StoreError> {
+        let row = sqlx::query_as("SELECT format, to_jsonb(runs) FROM runs WHERE name = $1")
+            .bind(name)
+            .fetch_optional(&self.pool)
+            .await?;
+        row.map(|(format, run): (i32, serde_json::Value)| match serde_json::from_value(run) {
+            Ok(run) if format <= FORMAT => Ok(run),
+            _ => Err(StoreError::Refused(format!("the run {name:?} was made by a later version of Ninefold"))),
+        })
+        .transpose()
+    }
+
+    pub async fn run(&self, name: &str) -> Result<Run, StoreError> {
+        self.find(name).await?.ok_or_else(|| StoreError::NoSuchRun(name.to_owned()))
+    }
+
+    /// One source's frozen list, by name.
+    pub async fn frozen(&self, run: RunId, source: &str) -> Result<HashMap<String, Frozen>, StoreError> {
+        let query =
+            sqlx::query_as("SELECT name, version, sha256, is_image FROM objects WHERE run_id = $1 AND source = $2");
+        let rows: Vec<Frozen> = query.bind(run).bind(source).fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(|row| (row.name.clone(), row)).collect())
+    }
+
+    /// `None` if the name has just been taken.
+    pub async fn create(&self, name: &str, spec: &RunSpec) -> Result<Option<Submission>, StoreError> {
+        let mut transaction = self.begin().await?;
+        let query = sqlx::query_scalar(
+            "INSERT INTO runs (name, format, spec) VALUES ($1, $2, $3) ON CONFLICT (name) DO NOTHING RETURNING id",
+        );
+        let run = query.bind(name).bind(FORMAT).bind(Json(spec)).fetch_optional(&mut *transaction).await?;
+        Ok(run.map(|run| Submission { transaction, run }))
+    }
+
+    pub async fn append(&self, run: &Run) -> Result<Submission, StoreError> {
+        let (mut transaction, state) = self.lock(run).await?;
+        match state {
+            RunState::Running => {}
+            _ if state.is_finished() => reopen(&mut transaction, run.id).await?,
+            _ => {
+                return Err(StoreError::Refused(format!(
+                    "the run {:?} is {state}; retry it before adding to it",
+                    run.name
+                )));
+            }
+        }
+        Ok(Submission { transaction, run: run.id })
+    }
+
+    /// Returns the state that the run had. One that has ended stays as it is.
+    pub async fn cancel(&self, run: &Run) -> Result<RunState, StoreError> {
+        let (mut transaction, state) = self.lock(run).await?;
+        if state == RunState::Running {
+            end(&mut transaction, run.id, RunState::Cancelled).await?;
+        }
+        transaction.commit().await?;
+        Ok(state)
+    }
+
+    /// Opens a run that has ended for whatever failed or was left undone. Returns whether there was any such thing.
+    pub async fn retry(&self, run: &Run) -> Result<bool, StoreError> {
+        let (mut transaction, state) = self.lock(run).await?;
+        if state == RunState::Running {
+            return Err(StoreError::Refused(format!(
+                "the run {:?} is still running, and tries again by itself",
+                run.name
+            )));
+        }
+        let steps = [
+            // Images that were given up on, for killing workers, get another chance.
+            "WITH again AS (
+                 UPDATE tasks SET stage = 'perception', state = 'failed', counts = NULL, logits = NULL
+                 WHERE run_id = $1 AND stage = 'solver' AND strikes > 0 RETURNING work->'batch'->>'source' AS source, first_item)
+             DELETE FROM records USING again WHERE run_id = $1 AND records.source = again.source AND item = first_item",
+            // Staged copies are gone, so ingest must cut those batches again.
+            "WITH lost AS (DELETE FROM tasks WHERE run_id = $1 AND stage = 'perception' AND staged IS NOT NULL RETURNING parent)
+             UPDATE tasks SET state = 'failed' WHERE id IN (SELECT parent FROM lost)",
+            "UPDATE tasks SET state = 'waiting', due_at = now(), attempts = 0, strikes = 0, failures = 0, failing_since = NULL, error = NULL
+             WHERE run_id = $1 AND state <> 'done'",
+        ];
+        let mut reopened = 0;
+        for step in steps {
+            reopened = sqlx::query(step).bind(run.id).execute(&mut *transaction).await?.rows_affected();
+        }
+        // A run that was cancelled at its very end has nothing left to do but to finish.
+        let goes_on = reopened > 0 || !state.is_finished();
+        if goes_on {
+            reopen(&mut transaction, run.id).await?;
+        }
+        transaction.commit().await?;
+        Ok(goes_on)
+    }
+
+    /// The logits of every finished batch, with the number of its images.
+    pub async fn logits(&self, run: RunId) -> Result<Vec<(Object, usize)>, StoreError> {
+        let query =
+            sqlx::query_as("SELECT logits, images FROM tasks WHERE run_id = $1 AND stage = 'solver' ORDER BY id");
+        let rows: Vec<(Json<Object>, i32)> = query.bind(run).fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(|(object, images)| (object.0, images as usize)).collect())
+    }
+
+    pub async fn delete(&self, run: RunId) -> Result<(), StoreError> {
+        sqlx::query("DELETE FROM runs WHERE id = $1").bind(run).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    async fn lock(&self, run: &Run) -> Result<(Transaction, RunState), StoreError> {
+        let mut transaction = self.begin().await?;
+        let query = sqlx::query_scalar("SELECT to_jsonb(state) FROM runs WHERE id = $1 FOR UPDATE");
+        let state: Option<Json<RunState>> = query.bind(run.id).fetch_optional(&mut *transaction).await?;
+        Ok((transaction, state.ok_or_else(|| StoreError::NoSuchRun(run.name.clone()))?.0))
+    }
+}
+
+impl Submission {
+    /// Adds to a source's frozen list whatever it lacks of `objects`.
+    pub async fn freeze(&mut self, source: &str, objects: &[Frozen]) -> Result<Addition, StoreError> {
+        let query = sqlx::query_scalar("SELECT count(*) FROM objects WHERE run_id = $1 AND source = $2 AND is_image");
+        let images: i64 = query.bind(self.run).bind(source).fetch_one(&mut *self.transaction).await?;
+        let mut names = HashSet::new();
+        for objects in objects.chunks(AT_ONCE) {
+            let query = sqlx::query_scalar::<_, String>(
+                "INSERT INTO objects SELECT $1, $2, name, version, sha256, is_image FROM jsonb_populate_recordset(NULL::objects, $3)
+                 ON CONFLICT DO NOTHING RETURNING name",
+            );
+            names
+                .extend(query.bind(self.run).bind(source).bind(Json(objects)).fetch_all(&mut *self.transaction).await?);
+        }
+        Ok(Addition { names, next_item: images as u64 })
+    }
+
+    pub async fn add(&mut self, work: &[Work]) -> Result<(), StoreError> {
+        add_tasks(&mut self.transaction, self.run, None, 0, work).await
+    }
+
+    /// `skipped` counts the files in the sources' listings that are not images.
+    pub async fn commit(mut self, skipped: &SkipCounts) -> Result<(), StoreError> {
+        sqlx::query("UPDATE runs SET skipped = $2 WHERE id = $1")
+            .bind(self.run)
+            .bind(Json(skipped))
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(self.transaction.commit().await?)
+    }
+}
+
+/// Takes the run's tasks out of the workers' hands. The caller holds the run's row.
+pub(crate) async fn end(connection: &mut PgConnection, run: RunId, state: RunState) -> Result<(), StoreError> {
+    let query = sqlx::query(
+        "WITH stopped AS (UPDATE tasks SET state = 'waiting' WHERE run_id = $1 AND state IN ('queued', 'working'))
+         UPDATE runs SET state = $2, ended_at = now() WHERE id = $1",
+    );
+    query.bind(run).bind(state.to_string()).execute(connection).await?;
+    Ok(())
+}
+
+async fn reopen(connection: &mut PgConnection, run: RunId) -> Result<(), StoreError> {
+    let query = sqlx::query(
+        "UPDATE runs SET state = 'running', generation = generation + 1, swept = false, started_at = now(), ended_at = NULL WHERE id = $1",
+    );
+    query.bind(run).execute(connection).await?;
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! The perception worker: from a batch of images to its logits in work storage.
+//!
+//! A batch that keeps killing workers is split until one image is left. That image is then put on trial: it is read
+//! with nothing else going on in the process, right after a built-in sample. Only deaths there count against it.
+
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use ninefold_bundle::Digest;
+use ninefold_pipeline::{Input, Perceiver};
+use ninefold_record::{Failure, Page, Perceived, Reason};
+use ninefold_store::{Batch, Place, Work};
+use tokio::sync::RwLock;
+
+use crate::fetch;
+use crate::lease::{Halt, Lease};
+use crate::models::Models;
+
+/// Deaths on trial after which an image is given up on. One could be chance.
+const MAX_STRIKES: u32 = 3;
+/// Images between two signs of progress.
+const STEP: usize = 8;
+/// A step's time is counted in this many ticks, so that a process that was frozen is not taken for one that hangs.
+const TICKS: u32 = 10;
+
+pub(crate) struct Perception {
+    models: Models,
+    /// Batches share it, and a trial has it alone.
+    floor: RwLock<()>,
+}
+
+impl Perception {
+    pub(crate) fn new(models: Models) -> Arc<Self> {
+        Arc::new(Self { models, floor: RwLock::default() })
+    }
+
+    pub(crate) async fn perceive(self: Arc<Self>, lease: Arc<Lease>) -> Result<(), Halt> {
+        let (context, claim) = (&lease.context, &lease.claim);
+        let Work::Batch(batch) = &claim.work else { return Err(Halt::Permanent("the task is not a batch".to_owned())) };
+        let given_up = claim.strikes >= MAX_STRIKES;
+        let mut frames = Vec::new();
+        let mut perceiver = self.models.take(&lease).await?;
+        let mut images = fetch::images(client_for(&lease, batch).await, batch).ready_chunks(STEP);
+        while let Some(fetched) = lease.waiting_for(images.next()).await? {
+            let mut inputs = fetched.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().peekable();
+            while inputs.peek().is_some() {
+                let (inputs, results) = (inputs.by_ref().take(STEP).collect::<Vec<_>>(), &mut Vec::new());
+                if given_up {
+                    results.extend(inputs.into_iter().map(deadly));
+                } else if batch.members.len() == 1 && claim.attempts > 1 {
+                    (perceiver, *results) = self.trial(&lease, perceiver, inputs).await?;
+                } else {
+                    let _shared = lease.waiting_for(self.floor.read()).await?;
+                    (perceiver, *results) = step(&lease, perceiver, inputs).await?;
+                }
+                results.iter().for_each(|perceived| perceived.write_frame(&mut frames));
+            }
+        }
+        self.models.put_back(&lease, perceiver);
+
+        let url = lease.object_name(&claim.run.spec.folder.join("logits"), ".bin");
+        let logits = lease.waiting_for(context.s3.put(&url, frames)).await??;
+        lease.commit(|| context.store.perceived(claim.ticket, &logits, given_up)).await?;
+        if let Some(copy) = batch.container.as_ref().filter(|_| batch.staged) {
+            lease.discard_if_unneeded(&copy.url).await;
+        }
+        Ok(())
+    }
+
+    async fn trial(
+        &self,
+        lease: &Lease,
+        perceiver: Perceiver,
+        inputs: Vec<Input>,
+    ) -> Result<(Perceiver, Vec<Perceived>), Halt> {
+        let (store, claim) = (&lease.context.store, &lease.claim);
+        let _alone = lease.waiting_for(self.floor.write()).await?;
+        let (perceiver, sample) = step(lease, perceiver, vec![Input::sample()]).await?;
+        if let Some(Page::Failed(failure)) = sample[0].pages.first() {
+            return Err(Halt::Passing(format!("a worker fails on its built-in sample: {}", failure.detail)));
+        }
+        lease.commit(|| store.set_strikes(claim.ticket, claim.strikes + 1)).await?;
+        let survived = step(lease, perceiver, inputs).await?;
+        lease.commit(|| store.set_strikes(claim.ticket, claim.strikes)).await?;
+        Ok(survived)
+    }
+}
+
+async fn client_for(lease: &Lease, batch: &Batch) -> ninefold_s3::S3 {
+    let loose = batch
+        .members
+        .iter()
+        .find_map(|member| if let Place::Loose(object) = &member.place { Some(object) } else { None });
+    let url = batch.container.as_ref().or(loose).map_or(&lease.claim.run.spec.folder, |object| &object.url);
+    lease.context.client_for(&lease.claim.run, url).await
+}
+
+async fn step(
+    lease: &Lease,
+    mut perceiver: Perceiver,
+    inputs: Vec<Input>,
+) -> Result<(Perceiver, Vec<Perceived>), Halt> {
+    let mut reading = tokio::task::spawn_blocking(move || {
+        #[cfg(feature = "faults")]
+        crate::faults::strike(&inputs)?;
+        let results = perceiver.perceive(inputs)?;
+        Ok((perceiver, results))
+    });
+    for _ in 0..TICKS {
+        if let Ok(read) = tokio::time::timeout(lease.context.tuning.lease / TICKS, &mut reading).await {
+            return read?;
+        }
+    }
+    Err(Halt::Hung)
+}
+
+fn deadly(Input { image, version, bytes }: Input) -> Perceived {
+    let failure = Failure::new(
+        Reason::Crashed,
+        format!("reading this image killed or hung a healthy worker {MAX_STRIKES} times"),
+    );
+    Perceived { image, version, sha256: bytes.ok().map(|bytes| Digest::of(&bytes)), pages: vec![Page::Failed(failure)] }
+}

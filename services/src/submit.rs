@@ -1,0 +1,210 @@
+//! Submitting a run: freezes the list of its objects, uploads those that are local, and adds its first tasks.
+
+use std::io::{self, Read};
+
+use anyhow::Context;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use ninefold_bundle::{Bundle, Digest, Digesting};
+use ninefold_record::Settings;
+use ninefold_s3::{Access, Object, S3, S3Url};
+use ninefold_sources::{Archive, Entry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};
+use ninefold_store::{
+    ArchiveJob, Batch, BatchMember, Frozen, Place, Run, RunSpec, Store, StoreError, Submission, Work,
+};
+
+use crate::{BATCH_BYTES, BATCH_IMAGES, models, runs};
+
+const UPLOADS_AT_ONCE: usize = 8;
+
+pub struct Request<'a> {
+    pub name: &'a str,
+    pub sources: &'a [Source],
+    pub settings: Settings,
+    pub access: Access,
+    pub bundle: &'a Bundle,
+    pub work: &'a S3Url,
+    pub append: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Submitted {
+    Created,
+    /// The run was there already. It lacks this many of the files that the sources have now.
+    Joined {
+        left_out: usize,
+    },
+    Appended {
+        files: usize,
+    },
+}
+
+/// A file that is not in the run's list yet: a loose image, or an archive.
+struct NewFile<'a> {
+    entry: &'a Entry,
+    archive: Option<&'a Archive>,
+}
+
+pub async fn submit(store: &Store, s3: &S3, request: &Request<'_>) -> anyhow::Result<Submitted> {
+    loop {
+        // If another submission takes the name first, the next round joins it.
+        if let Some(submitted) = attempt(store, s3, request).await? {
+            return Ok(submitted);
+        }
+    }
+}
+
+async fn attempt(store: &Store, s3: &S3, request: &Request<'_>) -> anyhow::Result<Option<Submitted>> {
+    let existing = store.find(request.name).await?;
+    if let Some(run) = &existing {
+        let difference = run.spec.settings.difference(&request.settings);
+        let difference = difference.or_else(|| run.spec.redo_of.as_ref().map(|old| format!("it solves {old:?} again")));
+        let difference = difference
+            .or_else(|| (run.spec.access != request.access).then(|| "it reaches its sources another way".to_owned()));
+        difference.map_or(Ok(()), |difference| Err(different_run(run, &difference)))?;
+    }
+    let mut new_files = Vec::new();
+    for source in request.sources {
+        new_files.push(unlisted(store, existing.as_ref(), source).await?);
+    }
+    let networks = models::publish(s3, request.work, request.bundle).await?;
+    let files = new_files.iter().map(Vec::len).sum();
+    if existing.is_some() && (files == 0 || !request.append) {
+        return Ok(Some(Submitted::Joined { left_out: files }));
+    }
+
+    let folder =
+        existing.as_ref().map_or_else(|| runs::new_folder(&request.work.join("runs")), |run| run.spec.folder.clone());
+    let uploads = runs::new_folder(&folder.join("uploads"));
+    let prepared = async {
+        let mut placed = Vec::new();
+        for (index, (source, files)) in request.sources.iter().zip(&new_files).enumerate() {
+            let place = |(number, file)| place(s3, source, file, uploads.join(format_args!("{index}-{number}")));
+            placed.push(
+                stream::iter(files.iter().enumerate())
+                    .map(place)
+                    .buffered(UPLOADS_AT_ONCE)
+                    .try_collect::<Vec<_>>()
+                    .await?,
+            );
+        }
+        let spec = RunSpec {
+            settings: request.settings.clone(),
+            access: request.access.clone(),
+            folder,
+            networks,
+            redo_of: None,
+        };
+        let submission = match &existing {
+            Some(run) => Some(store.append(run).await?),
+            None => store.create(request.name, &spec).await?,
+        };
+        let Some(mut submission) = submission else { return Ok(None) };
+        for ((source, files), placed) in request.sources.iter().zip(&new_files).zip(placed) {
+            add(&mut submission, &source.name, files, placed).await?;
+        }
+        anyhow::Ok(Some(submission))
+    };
+    let submission = match prepared.await {
+        Ok(Some(submission)) => submission,
+        abandoned => {
+            s3.delete_folder(&uploads).await.ok();
+            return abandoned.map(|_| None);
+        }
+    };
+    let mut skipped = SkipCounts::new();
+    request.sources.iter().for_each(|source| add_skips(&mut skipped, &source.contents.skipped));
+    submission.commit(&skipped).await?;
+    Ok(Some(if existing.is_some() { Submitted::Appended { files } } else { Submitted::Created }))
+}
+
+fn different_run(run: &Run, difference: &str) -> anyhow::Error {
+    StoreError::Refused(format!("the name {:?} belongs to a different run ({difference}); choose another", run.name))
+        .into()
+}
+
+/// The source's files that the run does not have. Those that it has must be unchanged.
+async fn unlisted<'a>(store: &Store, run: Option<&Run>, source: &'a Source) -> anyhow::Result<Vec<NewFile<'a>>> {
+    let images = source.contents.images.iter().map(|entry| NewFile { entry, archive: None });
+    let files = images.chain(
+        source.contents.archives.iter().map(|archive| NewFile { entry: &archive.entry, archive: Some(archive) }),
+    );
+    let Some(run) = run else { return Ok(files.collect()) };
+    let (frozen, mut new_files) = (store.frozen(run.id, &source.name).await?, Vec::new());
+    for file in files {
+        match frozen.get(&file.entry.name) {
+            None => new_files.push(file),
+            Some(known) if known.version == file.entry.version => {}
+            Some(Frozen { sha256: Some(known), .. }) if *known == hash(source, file.entry)?.to_string() => {}
+            Some(_) => {
+                return Err(different_run(run, &format!("{} in {} has changed since", file.entry.name, source.name)));
+            }
+        }
+    }
+    Ok(new_files)
+}
+
+fn hash(source: &Source, entry: &Entry) -> io::Result<Digest> {
+    let mut file = Digesting::new(source.storage.open(entry)?);
+    io::copy(&mut file, &mut io::sink())?;
+    Ok(file.finish())
+}
+
+/// Where the workers will find a file, which is uploaded to `url` if it is local; and its hash if it was.
+async fn place(
+    s3: &S3,
+    source: &Source,
+    file: &NewFile<'_>,
+    url: S3Url,
+) -> anyhow::Result<(Option<Object>, Option<Digest>)> {
+    let entry = file.entry;
+    if file.archive.is_none() && entry.size > MAX_FILE_BYTES {
+        return Ok((None, None));
+    }
+    if let Some(url) = source.storage.url(entry) {
+        return Ok((Some(Object { url: url.parse()?, etag: entry.version.clone(), size: entry.size }), None));
+    }
+    let upload = async {
+        let mut file = Digesting::new(source.storage.open(entry)?);
+        io::Result::Ok((Some(s3.upload(&url, file.by_ref(), entry.size).await?), Some(file.finish())))
+    };
+    upload.await.with_context(|| format!("cannot upload {} from {}", entry.name, source.name))
+}
+
+/// Adds a task for each archive, and batches of the loose images.
+async fn add(
+    submission: &mut Submission,
+    source: &str,
+    files: &[NewFile<'_>],
+    placed: Vec<(Option<Object>, Option<Digest>)>,
+) -> anyhow::Result<()> {
+    let frozen = |(file, (_, sha256)): (&NewFile, &(_, Option<Digest>))| Frozen {
+        name: file.entry.name.clone(),
+        version: file.entry.version.clone(),
+        sha256: sha256.map(|digest| digest.to_string()),
+        is_image: file.archive.is_none(),
+    };
+    let addition = submission.freeze(source, &files.iter().zip(&placed).map(frozen).collect::<Vec<_>>()).await?;
+    let (mut work, mut item, mut room) = (Vec::new(), addition.next_item, 0);
+    for (file, (object, _)) in files.iter().zip(placed).filter(|(file, _)| addition.names.contains(&file.entry.name)) {
+        if let Some((archive, object)) = file.archive.zip(object.clone()) {
+            work.push(Work::Archive(ArchiveJob { source: archive.source.clone(), object, format: archive.format }));
+            continue;
+        }
+        let member =
+            BatchMember { item, file: file.entry.name.clone(), place: object.map_or(Place::TooLarge, Place::Loose) };
+        match work.last_mut() {
+            Some(Work::Batch(batch)) if batch.members.len() < BATCH_IMAGES && room > 0 => batch.members.push(member),
+            _ => {
+                work.push(Work::Batch(Batch {
+                    source: source.to_owned(),
+                    container: None,
+                    staged: false,
+                    members: vec![member],
+                }));
+                room = BATCH_BYTES;
+            }
+        }
+        (item, room) = (item + 1, room.saturating_sub(file.entry.size));
+    }
+    Ok(submission.add(&work).await?)
+}
