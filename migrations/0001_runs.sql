@@ -1,4 +1,4 @@
--- Runs, the tasks that they are made of, and their records. docs/database.md describes what users may query.
+-- Runs, the tasks that they are made of, and their records. docs/services.md says what users may query.
 
 CREATE TABLE runs (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -6,7 +6,7 @@ CREATE TABLE runs (
     -- The version of the JSON in this run's rows. Workers leave later ones alone.
     format     integer NOT NULL,
     state      text NOT NULL DEFAULT 'running'
-               CHECK (state IN ('running', 'finished', 'finished_with_errors', 'failed', 'cancelled')),
+               CHECK (state IN ('running', 'finished', 'finished_with_errors', 'failed', 'cancelled', 'deleting')),
     spec       jsonb NOT NULL,
     -- Files in the sources' listings that are not images, by kind.
     skipped    jsonb NOT NULL DEFAULT '{}',

@@ -30,6 +30,7 @@ GENERATED_SETS = {
 }
 # Set by judgement, since the data has too few such cases to fit them; models/README.md gives the reasons.
 FIXED = {"wildcard": 0.793, "mistake_rate": 0.01, "repair_limit": 8.0, "min_location": 0.5, "min_orientation": 8.0}
+MIN_CONFIDENCE = 0.5
 MARGINS = [2.0, 2.5, 3.0, 3.5, 4.0, 5.0]
 WRONG_AMONG_SOLVED = 0.0005
 
@@ -121,7 +122,7 @@ def calibrate(data: Path, work: Path) -> None:
     ninefold("run", folder / "photos", "--model", bundle, "--out", folder / "run")
 
     calibration = {"temperature": fit_temperature(folder / "run", truth), **FIXED}
-    calibration |= {"confidence_slope": 1.0, "confidence_intercept": 0.0}
+    calibration |= {"min_confidence": 0.0, "confidence_slope": 1.0, "confidence_intercept": 0.0}
     for margin in MARGINS:
         calibration["margin"] = margin
         records = solved_again(folder / "run", bundle, calibration)
@@ -131,5 +132,6 @@ def calibrate(data: Path, work: Path) -> None:
         if len(wrong) <= WRONG_AMONG_SOLVED * len(solved):
             break
     calibration["confidence_slope"], calibration["confidence_intercept"] = fit_confidence(records, truth)
+    calibration["min_confidence"] = MIN_CONFIDENCE
     solved_again(folder / "run", bundle, calibration)
     print(json.dumps(calibration))

@@ -81,12 +81,9 @@ async fn publish(context: &Context, kept: &mut Option<Session>) -> anyhow::Resul
     };
     for &stage in Stage::VARIANTS {
         let depth = session.depth(stage.name()).await?;
-        let dispatch = Dispatch {
-            stage,
-            window: WINDOW * depth.consumers.max(1),
-            ready: depth.ready,
-            grace: context.tuning.lease / 8,
-        };
+        // Ingest holds its slot for a whole archive, so a run gets only one in each worker.
+        let window = depth.consumers.max(1) * if stage == Stage::Ingest { 1 } else { WINDOW };
+        let dispatch = Dispatch { stage, window, ready: depth.ready, grace: context.tuning.lease / 8 };
         let tasks: Vec<i64> = context.store.dispatch(dispatch).await?.into_iter().map(|task| task.0).collect();
         session.publish(stage.name(), &tasks).await?;
     }

@@ -1,4 +1,4 @@
-//! Faults for the tests to cause, through `NINEFOLD_FAULT`: `fail` on every image, or `abort:NAME` or `hang:NAME` on
+//! Faults for the tests to cause, through `NINEFOLD_FAULT`: `fail` or `slow` on every image, or `abort:NAME` or `hang:NAME` on
 //! the image of that name.
 
 use ninefold_pipeline::Input;
@@ -12,6 +12,10 @@ pub(crate) fn strike(inputs: &[Input]) -> Result<(), Halt> {
         Some(("hang", _)) => loop {
             std::thread::park();
         },
+        _ if fault == "slow" => {
+            std::thread::sleep(std::time::Duration::from_millis(30) * inputs.len() as u32);
+            Ok(())
+        }
         _ if fault == "fail" => Err(Halt::Passing("this worker is broken".to_owned())),
         _ => Ok(()),
     }

@@ -21,13 +21,7 @@ pub(crate) fn images(s3: S3, batch: &Batch) -> impl Stream<Item = Result<Vec<Inp
         (Place::Within(a), Place::Within(b)) => a.offset / BLOCK == b.offset / BLOCK && a.offset + a.length <= b.offset,
         _ => false,
     };
-    let part = |members: &[BatchMember]| Batch {
-        source: batch.source.clone(),
-        container: batch.container.clone(),
-        members: members.to_vec(),
-        ..*batch
-    };
-    let parts: Vec<Batch> = batch.members.chunk_by(together).map(part).collect();
+    let parts: Vec<Batch> = batch.members.chunk_by(together).map(|members| batch.part(members)).collect();
     let started = stream::iter(parts).map(move |part| AbortOnDropHandle::new(tokio::spawn(fetch(s3.clone(), part))));
     started.buffered(AHEAD).map(|fetched| fetched?)
 }

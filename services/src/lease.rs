@@ -11,6 +11,8 @@ use crate::context::{Context, insist};
 
 /// A lease is renewed this many times in its length.
 const RENEWALS: u32 = 4;
+/// A step's time is counted in this many ticks, so that a process that was frozen is not taken for one that hangs.
+const TICKS: u32 = 10;
 
 /// Why a task was not finished.
 #[derive(Debug, thiserror::Error)]
@@ -23,7 +25,7 @@ pub(crate) enum Halt {
     #[error("{0}")]
     Permanent(String),
     /// A thread is stuck, and only the end of the process can stop it.
-    #[error("reading an image has made no progress for the length of a lease")]
+    #[error("a task has made no progress for the length of a lease")]
     Hung,
 }
 
@@ -78,18 +80,32 @@ impl Lease {
     /// Tells that the work has moved on. It is cheap to call often.
     pub(crate) async fn progress(&self) -> Result<(), Halt> {
         let length = self.context.tuning.lease;
-        {
-            let mut renewed = self.renewed.lock().expect("nothing panics while it holds the lock");
-            if renewed.elapsed() < length / RENEWALS {
-                return Ok(());
-            }
-            *renewed = Instant::now();
+        let renewed = || self.renewed.lock().expect("nothing panics while it holds the lock");
+        if renewed().elapsed() < length / RENEWALS {
+            return Ok(());
         }
+        let held = self.context.store.renew(self.claim.ticket, length).await;
+        *renewed() = Instant::now();
         // If Postgres is away, the work goes on: the commit will tell whether the lease has held.
-        match self.context.store.renew(self.claim.ticket, length).await {
+        match held {
             Ok(false) => Err(Halt::Lost),
             Ok(true) | Err(_) => Ok(()),
         }
+    }
+
+    /// Does one step of the work on a thread of its own, and counts its end as progress.
+    pub(crate) async fn step<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, Halt> + Send + 'static,
+    ) -> Result<T, Halt> {
+        let mut working = tokio::task::spawn_blocking(work);
+        for _ in 0..TICKS {
+            if let Ok(done) = tokio::time::timeout(self.context.tuning.lease / TICKS, &mut working).await {
+                let done = done??;
+                return self.progress().await.map(|()| done);
+            }
+        }
+        Err(Halt::Hung)
     }
 
     /// Keeps the lease while waiting for something that has a time limit of its own.
@@ -123,14 +139,14 @@ impl Lease {
         folder.join(format_args!("{}-{}{suffix}", self.claim.ticket.task.0, self.claim.ticket.token))
     }
 
-    /// Whatever this misses is swept up when the run ends.
-    pub(crate) async fn discard_if_unneeded(&self, copy: &S3Url) {
-        if let Ok(false) = self.context.store.is_staged_copy_needed(self.claim.ticket.run, copy).await {
+    /// For a staged copy or logits. A write that seemed to fail may have gone through, so the store is asked first.
+    pub(crate) async fn discard_if_unneeded(&self, object: &S3Url) {
+        if let Ok(false) = self.context.store.is_needed(self.claim.ticket.run, object).await {
             self.context
                 .s3
-                .delete(copy)
+                .delete(object)
                 .await
-                .unwrap_or_else(|error| tracing::warn!(%error, "a staged copy stays for now"));
+                .unwrap_or_else(|error| tracing::warn!(%error, "an object stays for now"));
         }
     }
 }

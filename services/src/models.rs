@@ -60,7 +60,7 @@ impl Models {
         let bundle =
             Bundle::from_files(files).ok().filter(|bundle| bundle.id.networks == wanted).ok_or_else(damaged)?;
         let runtime = self.runtime.clone();
-        Ok(tokio::task::spawn_blocking(move || Perceiver::new(&runtime, &bundle)).await??)
+        lease.step(move || Ok(Perceiver::new(&runtime, &bundle)?)).await
     }
 
     pub(crate) fn put_back(&self, lease: &Lease, perceiver: Perceiver) {

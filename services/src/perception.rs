@@ -20,8 +20,6 @@ use crate::models::Models;
 const MAX_STRIKES: u32 = 3;
 /// Images between two signs of progress.
 const STEP: usize = 8;
-/// A step's time is counted in this many ticks, so that a process that was frozen is not taken for one that hangs.
-const TICKS: u32 = 10;
 
 pub(crate) struct Perception {
     models: Models,
@@ -60,11 +58,13 @@ impl Perception {
 
         let url = lease.object_name(&claim.run.spec.folder.join("logits"), ".bin");
         let logits = lease.waiting_for(context.s3.put(&url, frames)).await??;
-        lease.commit(|| context.store.perceived(claim.ticket, &logits, given_up)).await?;
-        if let Some(copy) = batch.container.as_ref().filter(|_| batch.staged) {
-            lease.discard_if_unneeded(&copy.url).await;
+        let committed = lease.commit(|| context.store.perceived(claim.ticket, &logits, given_up)).await;
+        match (&committed, &batch.container) {
+            (Ok(()), Some(copy)) if batch.staged => lease.discard_if_unneeded(&copy.url).await,
+            (Err(Halt::Lost), _) => lease.discard_if_unneeded(&url).await,
+            _ => {}
         }
-        Ok(())
+        committed
     }
 
     async fn trial(
@@ -100,18 +100,13 @@ async fn step(
     mut perceiver: Perceiver,
     inputs: Vec<Input>,
 ) -> Result<(Perceiver, Vec<Perceived>), Halt> {
-    let mut reading = tokio::task::spawn_blocking(move || {
+    let read = move || {
         #[cfg(feature = "faults")]
         crate::faults::strike(&inputs)?;
         let results = perceiver.perceive(inputs)?;
         Ok((perceiver, results))
-    });
-    for _ in 0..TICKS {
-        if let Ok(read) = tokio::time::timeout(lease.context.tuning.lease / TICKS, &mut reading).await {
-            return read?;
-        }
-    }
-    Err(Halt::Hung)
+    };
+    lease.step(read).await
 }
 
 fn deadly(Input { image, version, bytes }: Input) -> Perceived {

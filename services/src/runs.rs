@@ -36,9 +36,7 @@ pub async fn retry(store: &Store, s3: &S3, run: &Run) -> anyhow::Result<bool> {
 
 /// The objects go first, so that a deletion that is interrupted can be repeated.
 pub async fn delete(store: &Store, s3: &S3, run: &Run) -> anyhow::Result<()> {
-    if run.state == RunState::Running {
-        return Err(StoreError::Refused(format!("the run {:?} is still running; cancel it first", run.name)).into());
-    }
+    store.start_deleting(run).await?;
     s3.delete_folder(&run.spec.folder).await?;
     Ok(store.delete(run.id).await?)
 }

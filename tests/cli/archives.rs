@@ -129,3 +129,20 @@ fn an_encrypted_zip_is_called_that() {
     scratch.write("secret.zip", zip);
     scratch.run("run secret.zip").assert_fails(3, "the archive is encrypted");
 }
+
+#[test]
+fn a_tar_that_ends_in_a_sea_of_zeros_is_damaged() {
+    let scratch = Scratch::new();
+    scratch.write("preallocated.tar", [tar_of(&[("a.jpg", &example("printed.jpg"))]), vec![0; 3 << 20]].concat());
+    scratch.run("run preallocated.tar").assert_fails(3, "the rest of it is zeros");
+}
+
+#[test]
+fn files_that_are_no_images_do_not_hold_up_a_run() {
+    let scratch = Scratch::new();
+    scratch.write("photos/a.jpg", example("printed.jpg"));
+    scratch.write("photos/download.log.zst", zstd::encode_all(&b"done"[..], 1).unwrap());
+    scratch.write("labels.csv", "file,digits");
+    let summary: Value = serde_json::from_str(&scratch.ok("run photos labels.csv --out run --json")).unwrap();
+    assert_eq!((&summary["state"], &summary["skipped"]), (&json!("finished"), &json!({"other": 1, "text": 1})));
+}

@@ -178,3 +178,32 @@ fn the_printed_grid_tells_the_four_kinds_of_digit_apart_without_colour() {
     let rows = printed.lines().filter(|line| line.starts_with('│'));
     assert_eq!(rows.flat_map(str::split_whitespace).filter(|word| *word != "│").collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn every_page_of_a_tiff_is_read() {
+    let (mut file, names) = (Cursor::new(Vec::new()), ["printed.jpg", "handwritten.jpg", "mistakes.jpg"]);
+    let mut tiff = tiff::encoder::TiffEncoder::new(&mut file).unwrap();
+    for page in names.map(|name| image::load_from_memory(&example(name)).unwrap().into_luma8()) {
+        tiff.write_image::<tiff::encoder::colortype::Gray8>(page.width(), page.height(), &page).unwrap();
+    }
+    let records = read(file.get_ref());
+    assert_eq!(column(&records, "page"), ["0", "1", "2"]);
+    assert_eq!(column(&records, "digits"), names.map(|name| column(&read(&example(name)), "digits").remove(0)));
+}
+
+#[test]
+fn progressive_and_four_colour_jpegs_are_read_unless_they_are_cut() {
+    use jpeg_encoder::{ColorType, Encoder};
+    let grey = image::load_from_memory(&example("printed.jpg")).unwrap().into_luma8();
+    let inks: Vec<u8> = grey.iter().flat_map(|tone| [0, 0, 0, 255 - tone]).collect();
+    for (pixels, colours, progressive) in
+        [(&*grey, ColorType::Luma, true), (&inks, ColorType::Cmyk, false), (&inks, ColorType::CmykAsYcck, false)]
+    {
+        let mut jpeg = Vec::new();
+        let mut encoder = Encoder::new(&mut jpeg, 90);
+        encoder.set_progressive(progressive);
+        encoder.encode(pixels, grey.width() as u16, grey.height() as u16, colours).unwrap();
+        assert_eq!(read(&jpeg)[0]["digits"], read(&example("printed.jpg"))[0]["digits"], "{colours:?}");
+        assert_eq!(read(&jpeg[..jpeg.len() * 9 / 10])[0]["reason"], "truncated", "{colours:?}");
+    }
+}

@@ -14,7 +14,7 @@ fn data(name: &str) -> Option<PathBuf> {
         .map_or_else(|| repository().join("../shared/data"), PathBuf::from)
         .join(name);
     if !path.exists() {
-        // Not `eprintln!`, which the test runner would swallow.
+        #[allow(clippy::explicit_write, reason = "the test runner would swallow `eprintln!`")]
         writeln!(std::io::stderr(), "SKIPPED: {} is absent", path.display()).unwrap();
     }
     path.exists().then_some(path)

@@ -15,6 +15,7 @@ fn bad_usage_exits_with_2_and_writes_nothing() {
         ("missing.jpg", "cannot read missing.jpg"),
         ("empty", "empty is not an image or an archive, and holds none"),
         ("a.jpg ./a.jpg", "the same source"),
+        (". a.jpg", "a.jpg lies in ., which is a source too"),
         ("a.jpg --mode best", "possible values: baseline, joint, unique, wildcard"),
         ("a.jpg --model nowhere", "nowhere/manifest.json"),
         ("a.jpg --model broken", "quick.onnx"),

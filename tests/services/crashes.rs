@@ -161,3 +161,13 @@ fn sigterm_hands_work_back_without_waiting_for_the_lease() {
     let _successor = system.worker("all");
     system.finishes_as_run_does();
 }
+
+#[test]
+fn a_slow_worker_keeps_its_lease_for_as_long_as_it_makes_progress() {
+    let system = System::new();
+    let _workers = system.workers(&["coordinator", "ingest", "solver"]);
+    let _slow = system.worker_with("perception --jobs 3", &[("NINEFOLD_FAULT", "slow")]);
+    system.submit_photos("tar");
+    system.finishes_as_run_does();
+    assert!(!system.logs().contains("lapsed"));
+}

@@ -102,10 +102,10 @@ fn a_source_that_is_replaced_or_deleted_fails_the_run_and_is_never_mixed_in() {
     let kept = system.ends("job", "failed");
     assert!(kept.len() >= 256 && kept.len() < 600, "{}", kept.len());
     assert_same(&kept, &photos("tar").1[..kept.len()]);
-    assert!(system.ok("status job").contains("photos.tar was replaced after it was listed"));
+    assert!(system.ok("status job").contains("photos.tar was replaced or deleted after it was listed"));
 
     system.remove("photos.tar");
-    system.run("retry job --wait").assert_fails(3, "photos.tar does not exist, or was deleted");
+    system.run("retry job --wait").assert_fails(3, "deleted");
     system.put("photos.tar", original);
     system.ok("retry job");
     system.finishes_as_run_does();
@@ -142,4 +142,21 @@ fn a_source_has_its_own_profile_and_endpoint_and_needs_only_to_be_read() {
     drop(lacking);
     let _ingest = system.worker("ingest");
     assert_eq!(column(&system.ends("job", "finished"), "status"), ["solved"]);
+}
+
+#[test]
+fn a_loose_object_that_is_gone_costs_only_itself_and_the_run_can_still_grow() {
+    let (system, photo) = (System::new(), example("printed.jpg"));
+    let submit = format!("submit {} --name job", system.url("in"));
+    for index in 0..20 {
+        system.put(&format!("in/{index}.jpg"), &photo[..]);
+    }
+    system.ok(&submit);
+    system.remove("in/7.jpg");
+    let _worker = system.worker("all");
+    assert_eq!((system.ends("job", "failed").len(), &system.status("job")["images"]["failed"]), (19, &json!(1)));
+
+    system.put("in/new.jpg", &photo[..]);
+    system.run(&format!("{submit} --append --wait")).assert_fails(3, "7.jpg");
+    assert_eq!(system.ends("job", "failed").len(), 20);
 }

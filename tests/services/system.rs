@@ -19,7 +19,8 @@ pub(crate) const IMAGES: u64 = 600;
 
 /// Archives of the same generated photos, and the records that `run` makes of them. Made once.
 pub(crate) fn photos(format: &str) -> (Vec<u8>, &'static [Value]) {
-    static MADE: LazyLock<(HashMap<&str, Vec<u8>>, Vec<Value>)> = LazyLock::new(|| {
+    type Archives = HashMap<&'static str, Vec<u8>>;
+    static MADE: LazyLock<(Archives, Vec<Value>)> = LazyLock::new(|| {
         let scratch = Scratch::new();
         let make = |format| {
             scratch.ok(&format!("generate -n {IMAGES} --size 300 --handwriting 0 --out {format}/photos.{format}"));

@@ -19,6 +19,8 @@ pub struct Calibration {
     pub min_location: f32,
     /// The least lead, in nats, of the chosen orientation over the next for `solved`.
     pub min_orientation: f32,
+    /// The least `confidence` for `solved`. Unlike the margin, it also weighs print against handwriting.
+    pub min_confidence: f32,
     /// `confidence` is the logistic function of this times the reading's raw log-odds, plus the intercept.
     pub confidence_slope: f32,
     pub confidence_intercept: f32,
@@ -35,6 +37,7 @@ impl Default for Calibration {
             margin: 3.0,
             min_location: 0.5,
             min_orientation: 8.0,
+            min_confidence: 0.5,
             confidence_slope: 1.0,
             confidence_intercept: 0.0,
         }
@@ -51,6 +54,7 @@ impl Calibration {
             ("margin", self.margin, 0.0..=100.0),
             ("min_location", self.min_location, 0.0..=1.0),
             ("min_orientation", self.min_orientation, 0.0..=1000.0),
+            ("min_confidence", self.min_confidence, 0.0..=1.0),
             ("confidence_slope", self.confidence_slope, 0.0..=100.0),
             ("confidence_intercept", self.confidence_intercept, -100.0..=100.0),
         ];

@@ -1,9 +1,9 @@
 //! Opens the sources that a user names: local paths and `s3://` addresses.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use ninefold_record::SourceName;
@@ -45,17 +45,28 @@ impl SourceArgs {
         out: Option<&Path>,
         work: Option<&S3Url>,
     ) -> anyhow::Result<Vec<Source>> {
-        let (mut sources, mut locations, mut names) = (Vec::new(), HashSet::new(), HashSet::new());
-        for given in &self.sources {
-            let source = self.access.open(given, known, out, work)?;
-            if !locations.insert(source.storage.location()) {
-                return Err(usage(format!("{} is the same source as one before it; name it once", source.name)));
+        let sources = self
+            .sources
+            .iter()
+            .map(|given| self.access.open(given, known, out, work))
+            .collect::<anyhow::Result<Vec<_>>>()?;
+        // A shell's `*` takes in the labels beside the photos, so a file that is no image only counts as skipped.
+        let has_any = sources.iter().any(|source| !source.contents.is_empty());
+        for (given, source) in self.sources.iter().zip(&sources) {
+            if !(has_any && Path::new(given).is_file()) {
+                has_images(source)?;
             }
-            if let Some(archive) = source.contents.archives.iter().find(|archive| !names.insert(archive.source.clone()))
-            {
-                return Err(usage(format!("{} lies in two of the sources; name it once", archive.source)));
+        }
+        let mut names = HashMap::new();
+        for source in &sources {
+            if let Some(other) = names.insert(PathBuf::from(source.storage.location()), &source.name) {
+                return Err(usage(format!("{other} and {} are the same source; name it once", source.name)));
             }
-            sources.push(source);
+        }
+        for (location, name) in &names {
+            if let Some(folder) = location.ancestors().skip(1).find_map(|folder| names.get(folder)) {
+                return Err(usage(format!("{name} lies in {folder}, which is a source too; name it once")));
+            }
         }
         Ok(sources)
     }
@@ -94,9 +105,6 @@ impl AccessOptions {
         let location = storage.location();
         let name = known.iter().find(|source| source.location == location).map_or(&name, |source| &source.name).clone();
         let contents = Contents::of(&*storage, &name).map_err(unreadable)?;
-        if contents.is_empty() && contents.problems.is_empty() {
-            return Err(usage(format!("{name} is not an image or an archive, and holds none")));
-        }
         Ok(Source { name, storage, contents })
     }
 }
@@ -111,4 +119,11 @@ pub(crate) fn all_listed(source: &Source) -> anyhow::Result<()> {
     problem.map_or(Ok(()), |problem| {
         Err(anyhow::anyhow!("{problem}")).with_context(|| format!("cannot list all of {}", source.name))
     })
+}
+
+pub(crate) fn has_images(Source { name, contents, .. }: &Source) -> anyhow::Result<()> {
+    if contents.is_empty() && contents.problems.is_empty() {
+        return Err(usage(format!("{name} is not an image or an archive, and holds none")));
+    }
+    Ok(())
 }

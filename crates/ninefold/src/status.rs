@@ -52,7 +52,8 @@ pub(crate) fn show_folder(path: &Path, mut folder: RunFolder, json: bool) -> any
     writeln!(out, "{}", heading(path.display(), manifest.state, &manifest.settings))?;
     write!(out, "{}", Summary { counts: &manifest.counts, skipped: &manifest.skipped, problems: &manifest.problems })?;
     if manifest.state == State::Unfinished {
-        writeln!(out, "Unless it is still going, the command that started it will finish it.")?;
+        let when = if manifest.problems.is_empty() { "Unless it is still going" } else { "Once that is mended" };
+        writeln!(out, "{when}, the command that started it will finish it.")?;
     }
     Ok(())
 }

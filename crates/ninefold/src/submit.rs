@@ -1,6 +1,6 @@
 //! `ninefold submit`: hands a job to the services, and waits for it if asked.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use clap::builder::BoolishValueParser;
@@ -18,6 +18,8 @@ use crate::status;
 /// A wait looks often at first, for the sake of small runs, and then less, for the sake of the database.
 const FIRST_POLL: Duration = Duration::from_millis(100);
 const LONGEST_POLL: Duration = Duration::from_secs(1);
+/// How long after a run's end a wait still waits for it to be swept.
+const SWEEP_GRACE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -84,7 +86,7 @@ impl WaitOption {
         if self.wait || json {
             status::show_run(&status, json)?;
         }
-        if matches!(status.state, RunState::Failed | RunState::Cancelled) {
+        if status.state != RunState::Running && !status.state.is_finished() {
             let problems: String = status.problems.iter().map(|problem| format!("\n  {problem}")).collect();
             bail!("the run {name:?} ended as {}; `ninefold retry` takes up what is left{problems}", status.state);
         }
@@ -96,11 +98,17 @@ impl WaitOption {
 fn wait(store: &Store, name: &str) -> anyhow::Result<RunStatus> {
     let style = ProgressStyle::with_template("{wide_bar} {msg}").expect("the template is valid");
     let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
-    let (mut pause, mut is_reachable) = (FIRST_POLL, true);
+    let (mut pause, mut is_reachable, mut ended) = (FIRST_POLL, true, None);
     loop {
         match tokio().block_on(store.status(name)) {
-            Ok(status) if status.swept || status.state != RunState::Running && !status.state.is_finished() => {
-                return Ok(status);
+            Ok(status) if status.swept => return Ok(status),
+            Ok(status) if status.state != RunState::Running => {
+                if ended.get_or_insert_with(Instant::now).elapsed() > SWEEP_GRACE {
+                    say(
+                        "warning: no coordinator has removed the run's staged copies yet; it needs access to work storage",
+                    );
+                    return Ok(status);
+                }
             }
             Ok(status) => {
                 bar.set_length(status.images.expected.unwrap_or(status.images.found).max(1));

@@ -42,6 +42,12 @@ impl Display for Summary<'_> {
                 "Archives inside an archive are not opened. Unpack the outer one, and give Ninefold the folder."
             )?;
         }
+        if self.skipped.contains_key(&Skipped::Link.to_string()) {
+            writeln!(
+                f,
+                "Links that lead nowhere or lie in an archive are not read. `tar -h --hard-dereference` packs their files."
+            )?;
+        }
         self.problems.iter().try_for_each(|problem| writeln!(f, "Not read: {}", printable(problem)))
     }
 }

@@ -4,7 +4,7 @@ use half::f16;
 use ninefold_bundle::{Bundle, Digest};
 use ninefold_record::{Failure, ImageId, Page, Perceived, Reason, SeenCell, SeenGrid};
 use ninefold_vision::runtime::Runtime;
-use ninefold_vision::{DecodeError, NetworkError, Picture, Reader, Sighting};
+use ninefold_vision::{DecodeError, MAX_PAGES, NetworkError, Picture, Reader, Sighting, pages};
 
 use crate::surviving;
 
@@ -43,35 +43,55 @@ impl Perceiver {
     pub fn perceive(&mut self, inputs: Vec<Input>) -> Result<Vec<Perceived>, NetworkError> {
         let (mut results, mut waiting) = (Vec::with_capacity(inputs.len()), Vec::new());
         for Input { image, version, bytes } in inputs {
-            let mut result =
-                Perceived { image, version, sha256: bytes.as_deref().ok().map(Digest::of), pages: Vec::new() };
-            match bytes.and_then(|bytes| surviving(|| (self.decode)(&bytes))?.map_err(failure)) {
-                Ok(picture) => waiting.push((results.len(), picture)),
-                Err(failure) => result.pages.push(Page::Failed(failure)),
-            }
-            results.push(result);
-            if waiting.iter().map(|(_, picture)| picture.size().x * picture.size().y).sum::<f32>() >= PIXELS_TOGETHER {
-                self.read(&std::mem::take(&mut waiting), &mut results)?;
+            let (index, sha256) = (results.len(), bytes.as_deref().ok().map(Digest::of));
+            results.push(Perceived {
+                image,
+                version,
+                sha256,
+                pages: bytes.as_ref().err().cloned().map(Page::Failed).into_iter().collect(),
+            });
+            for (page, file) in bytes.iter().flat_map(|bytes| pages(bytes)).enumerate() {
+                let decoded = match page {
+                    MAX_PAGES => Err(Failure::new(
+                        Reason::TooLarge,
+                        format!("only the first {MAX_PAGES} pages of a file are read"),
+                    )),
+                    _ => surviving(|| (self.decode)(&file)).and_then(|decoded| decoded.map_err(failure)),
+                };
+                let pending = decoded.map(|picture| waiting.push(Waiting { index, page, picture }));
+                results[index].pages.push(pending.map_or_else(Page::Failed, |()| Page::Grids(Vec::new())));
+                if waiting.iter().map(|waiting| waiting.picture.size().x * waiting.picture.size().y).sum::<f32>()
+                    >= PIXELS_TOGETHER
+                {
+                    self.read(&std::mem::take(&mut waiting), &mut results)?;
+                }
             }
         }
         self.read(&waiting, &mut results)?;
         Ok(results)
     }
 
-    /// Adds a page to the result of each picture.
-    fn read(&mut self, waiting: &[(usize, Picture)], results: &mut [Perceived]) -> Result<(), NetworkError> {
-        let pictures: Vec<&Picture> = waiting.iter().map(|(_, picture)| picture).collect();
+    /// Fills in the page of each picture.
+    fn read(&mut self, waiting: &[Waiting], results: &mut [Perceived]) -> Result<(), NetworkError> {
+        let pictures: Vec<&Picture> = waiting.iter().map(|waiting| &waiting.picture).collect();
         match (surviving(|| self.reader.read(&pictures)), waiting) {
             (Ok(sightings), _) => {
-                for (&(index, _), grids) in waiting.iter().zip(sightings?) {
-                    results[index].pages.push(Page::Grids(grids.iter().map(seen).collect()));
+                for (Waiting { index, page, .. }, grids) in waiting.iter().zip(sightings?) {
+                    results[*index].pages[*page] = Page::Grids(grids.iter().map(seen).collect());
                 }
             }
-            (Err(failure), [(index, _)]) => results[*index].pages.push(Page::Failed(failure)),
+            (Err(failure), [Waiting { index, page, .. }]) => results[*index].pages[*page] = Page::Failed(failure),
             (Err(_), _) => waiting.chunks(1).try_for_each(|alone| self.read(alone, results))?,
         }
         Ok(())
     }
+}
+
+/// A decoded page, and its place among the results.
+struct Waiting {
+    index: usize,
+    page: usize,
+    picture: Picture,
 }
 
 fn failure(error: DecodeError) -> Failure {

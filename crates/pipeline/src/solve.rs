@@ -77,21 +77,22 @@ impl Solver {
         let pencilled =
             |cell: Cell| if sheet[cell] == Mark::Blank && f32::from(grid.cells[cell].pencil) > 0.0 { '1' } else { '0' };
         let corner = |(row, col): (usize, usize)| grid.lattice[row][col].map(|pixels| rounded(pixels.into(), 10.0));
+        let confidence = self.confidence(grid, &assessment);
         let reading = Reading {
             digits: Some(digits),
             givens: Some(givens),
             solution,
             mistakes: Some(mistakes.collect()),
             corrections: Some(corrections.collect()),
-            confidence: Some(rounded(self.confidence(grid, &assessment), 1e6)),
+            confidence: Some(rounded(confidence, 1e6)),
             corners: Some([(0, 0), (0, 9), (9, 9), (9, 0)].map(corner)),
             pencil: Some(Cell::all().map(pencilled).collect()),
         };
-        (reading, self.doubt(grid, &assessment))
+        (reading, self.doubt(grid, &assessment, confidence))
     }
 
     /// What perception doubts comes first, since it explains whatever the rules then find.
-    fn doubt(&self, grid: &SeenGrid, assessment: &Assessment) -> Option<Failure> {
+    fn doubt(&self, grid: &SeenGrid, assessment: &Assessment, confidence: f64) -> Option<Failure> {
         let hidden = Cell::all().find(|&cell| f32::from(grid.cells[cell].hidden) > 0.0);
         let doubts = [
             (grid.location < self.calibration.min_location)
@@ -105,6 +106,8 @@ impl Solver {
                 .then(|| Failure::new(Reason::Mirrored, "the image is mirrored; the grid is given as the page has it")),
             assessment.doubt.map(|doubt| Failure::new(reason_for(doubt), doubt)),
             (!self.calibrated).then(|| Failure::new(Reason::Uncalibrated, "the model bundle has no calibration")),
+            (confidence < self.calibration.min_confidence.into())
+                .then(|| Failure::new(Reason::LowConfidence, "small doubts add up, such as which digits are printed")),
         ];
         doubts.into_iter().flatten().next()
     }

@@ -95,8 +95,10 @@ fn judge(
     let mut sheet = Sheet::from_fn(|cell| {
         shares.best(cell, truth[cell], |mark| answer.reading[cell].is_none() || mark != Mark::Blank).0
     });
-    let wildcards = sheet.iter().filter(|&(cell, mark)| mark.is_written() && answer.reading[cell].is_none()).count();
-    let repair = (answer.excess as f32 - wildcards as f32 * wildcard_cost).max(0.0);
+    let wildcards = Cell::all().filter(|&cell| sheet[cell].is_written() && answer.reading[cell].is_none());
+    let repair = (answer.excess.values().sum::<f32>()
+        - wildcards.map(|cell| answer.excess[cell].min(wildcard_cost)).sum::<f32>())
+    .max(0.0);
     if repair > calibration.repair_limit {
         return Ok(None);
     }

@@ -68,8 +68,8 @@ pub struct Answer {
     pub solutions: Solutions,
     /// In nats.
     pub cost: f64,
-    /// The part of the cost that the rules added.
-    pub excess: f64,
+    /// The part of each cell's cost that the rules added.
+    pub excess: PerCell<f32>,
     pub path: Path,
 }
 
@@ -85,16 +85,11 @@ pub enum Outcome {
 pub fn optimise(probabilities: &Probabilities, mode: Mode, wildcard: f32, limits: &Limits) -> Outcome {
     let costs = Costs::new(probabilities, if mode == Mode::Wildcard { wildcard } else { 0.0 });
     let first = if mode == Mode::Baseline { probabilities.likeliest().digits() } else { costs.cheapest() };
-    let floor = costs.total(&first);
     let answer = |reading: Grid, solutions, path| {
         let cost = costs.total(&reading);
-        Outcome::Optimal(Box::new(Answer {
-            reading,
-            solutions,
-            cost: to_nats(cost),
-            excess: to_nats(cost - floor),
-            path,
-        }))
+        let excess =
+            PerCell::from_fn(|cell| to_nats(costs.of(cell, reading[cell]) - costs.of(cell, first[cell])) as f32);
+        Outcome::Optimal(Box::new(Answer { reading, solutions, cost: to_nats(cost), excess, path }))
     };
     match solve(&first) {
         Ok(solutions) if accepts(mode, solutions) && (limits.shortcut || mode == Mode::Baseline) => {
@@ -103,7 +98,7 @@ pub fn optimise(probabilities: &Probabilities, mode: Mode, wildcard: f32, limits
         Err(OutOfBudget) if mode == Mode::Baseline => return Outcome::OutOfBudget,
         _ => {}
     }
-    match by_pumpkin(&costs, mode, floor + from_nats(limits.excess), &mut Budget::new(limits.steps)) {
+    match by_pumpkin(&costs, mode, costs.total(&first) + from_nats(limits.excess), &mut Budget::new(limits.steps)) {
         Ok(Some((reading, solutions))) => answer(reading, solutions, Path::Pumpkin),
         Ok(None) => Outcome::TooCostly,
         Err(OutOfBudget) => Outcome::OutOfBudget,

@@ -183,3 +183,13 @@ fn noise_ends_within_its_budget_and_in_doubt() {
         }
     }
 }
+
+#[test]
+fn unclear_handwriting_elsewhere_does_not_hide_a_repair() {
+    let mut page = Page::new(1.0, 0);
+    for (cell, digit) in page.puzzle.solution.filled().filter(|&(cell, _)| page.sheet[cell].is_written()) {
+        page.logits[cell][Mark::Written(next(digit)).class()] = 13.0;
+    }
+    page.misread(is_printed, |digit| Mark::Printed(next(digit)), 11.0);
+    assert!(page.assess().doubt.is_some());
+}

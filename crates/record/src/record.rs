@@ -54,6 +54,7 @@ pub enum Reason {
     DoubtfulLocation,
     DoubtfulOrientation,
     Uncalibrated,
+    LowConfidence,
     NoGrid,
     Unreadable,
     EmptyFile,

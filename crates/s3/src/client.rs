@@ -19,6 +19,8 @@ use crate::{S3Error, S3Url};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// For a reply to start, and then for each piece of it.
 const READ_TIMEOUT: Duration = Duration::from_secs(60);
+/// Bytes a second for each request.
+const SLOWEST_UPLOAD: u64 = 20_000;
 const DELETES_AT_ONCE: usize = 16;
 
 /// How a source is reached, where that differs from the `AWS_*` variables. It holds names, never credentials.
@@ -72,7 +74,7 @@ impl S3 {
         let regions =
             regions.or_else(EnvironmentVariableRegionProvider::new()).or_else(ProfileFileRegionProvider::new());
         let region = regions.or_else("us-east-1").region().await;
-        let timeouts = TimeoutConfig::builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(READ_TIMEOUT).build();
+        let timeouts = timeouts(READ_TIMEOUT);
         let mut loader = aws_config::from_env().http_client(http).region(region.clone()).timeout_config(timeouts);
         if let Some(profile) = &access.profile {
             // Left to the default chain, keys in the environment would win over the profile.
@@ -177,6 +179,16 @@ impl S3 {
         }
         Ok(())
     }
+}
+
+fn timeouts(read: Duration) -> TimeoutConfig {
+    TimeoutConfig::builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(read).build()
+}
+
+/// The wait for a reply includes sending the request, so one with a body gets longer.
+pub(crate) fn for_sending(bytes: usize) -> aws_sdk_s3::config::Builder {
+    aws_sdk_s3::config::Builder::new()
+        .timeout_config(timeouts(READ_TIMEOUT + Duration::from_secs(bytes as u64 / SLOWEST_UPLOAD)))
 }
 
 /// The next piece of a body that is known to have more.

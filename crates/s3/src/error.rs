@@ -11,7 +11,7 @@ use crate::S3Url;
 pub enum S3Error {
     #[error("{0} does not exist, or was deleted")]
     Missing(S3Url),
-    #[error("{0} was replaced after it was listed, and two versions of a source are never mixed")]
+    #[error("{0} was replaced or deleted after it was listed, and two versions of a source are never mixed")]
     Replaced(S3Url),
     #[error("access to {url} was denied ({code}); check the AWS credentials and the bucket's policy")]
     Denied { url: S3Url, code: String },

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use aws_sdk_s3::types::{CompletedMultipartUpload, CompletedPart};
 
-use crate::client::object;
+use crate::client::{for_sending, object};
 use crate::{Object, S3, S3Error, S3Url};
 
 const LEAST_PART: u64 = 16 << 20;
@@ -13,7 +13,14 @@ const MAX_PARTS: u64 = 10_000;
 impl S3 {
     pub async fn put(&self, url: &S3Url, bytes: Vec<u8>) -> Result<Object, S3Error> {
         let size = bytes.len() as i64;
-        let request = self.0.put_object().bucket(&url.bucket).key(&url.key).body(bytes.into());
+        let request = self
+            .0
+            .put_object()
+            .bucket(&url.bucket)
+            .key(&url.key)
+            .body(bytes.into())
+            .customize()
+            .config_override(for_sending(size as usize));
         let reply = request.send().await.map_err(|error| S3Error::from_sdk(url, &error))?;
         Ok(object(url.clone(), reply.e_tag(), Some(size)))
     }
@@ -41,11 +48,20 @@ impl S3 {
             let mut parts = CompletedMultipartUpload::builder();
             for number in 1.. {
                 let part = next_part()?;
+                let config = for_sending(part.len());
                 if part.is_empty() {
                     break;
                 }
-                let request =
-                    self.0.upload_part().bucket(bucket).key(key).upload_id(id).part_number(number).body(part.into());
+                let request = self
+                    .0
+                    .upload_part()
+                    .bucket(bucket)
+                    .key(key)
+                    .upload_id(id)
+                    .part_number(number)
+                    .body(part.into())
+                    .customize()
+                    .config_override(config);
                 let reply = request.send().await.map_err(|error| S3Error::from_sdk(url, &error))?;
                 parts = parts.parts(CompletedPart::builder().part_number(number).set_e_tag(reply.e_tag).build());
             }

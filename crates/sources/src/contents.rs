@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use crate::{ArchiveFormat, Entry, Kind, Listing, Skipped, Storage};
+use crate::{ArchiveFormat, Entry, Kind, Listing, Skipped, Storage, read_each};
 
 /// How many files were passed over, by kind.
 pub type SkipCounts = BTreeMap<String, u64>;
@@ -48,10 +48,18 @@ impl Contents {
     pub fn of(storage: &dyn Storage, source: &str) -> io::Result<Self> {
         let Listing { entries, single, problems } = storage.list()?;
         let mut contents = Self { problems, ..Self::default() };
+        let unnamed: Vec<&Entry> = entries.iter().filter(|entry| storage.kind_by_name(&entry.name).is_none()).collect();
+        let mut sniffed =
+            read_each(storage, &unnamed, |entry| storage.kind_by_content(entry)).collect::<Vec<_>>().into_iter();
         for entry in entries {
             let path =
                 || if single { source.to_owned() } else { format!("{}/{}", source.trim_end_matches('/'), entry.name) };
-            match storage.kind(&entry) {
+            match storage
+                .kind_by_name(&entry.name)
+                .map(Ok)
+                .or_else(|| sniffed.next())
+                .expect("each of the rest was read")
+            {
                 Ok(Kind::Image) => contents.images.push(entry),
                 Ok(Kind::Archive(format)) => contents.archives.push(Archive { source: path(), entry, format }),
                 Ok(Kind::Skipped(skipped)) => skipped.count(&mut contents.skipped),

@@ -11,7 +11,7 @@ const IMAGE_ENDINGS: [&str; 20] = [
     "dng", "cr2", "cr3", "nef", "arw",
 ];
 const IMAGE_MAGIC: [&[u8]; 7] = [b"\xff\xd8\xff", b"\x89PNG", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*", b"%PDF-"];
-const LABEL_ENDINGS: [&str; 7] = ["csv", "tsv", "dat", "txt", "json", "jsonl", "cls"];
+const LABEL_ENDINGS: [&str; 8] = ["csv", "tsv", "dat", "txt", "json", "jsonl", "xml", "cls"];
 /// Documents that are zip files inside. Their pictures are not the user's photos.
 const ZIPPED_DOCUMENTS: [&str; 10] = ["docx", "xlsx", "pptx", "odt", "ods", "odp", "epub", "jar", "npz", "pt"];
 
@@ -47,7 +47,7 @@ pub enum Skipped {
     System,
     /// Text, as labels are.
     Text,
-    /// A link inside an archive. Links are never followed there.
+    /// A link that leads nowhere, or one inside an archive, where links are never followed.
     Link,
     NestedArchive,
     Other,
@@ -93,15 +93,7 @@ impl Kind {
     /// The kind of a file whose name does not settle it. `head` is its first bytes.
     pub fn by_content(name: &str, head: &[u8]) -> Self {
         let has = |offset: usize, magic: &[u8]| head.get(offset..).is_some_and(|rest| rest.starts_with(magic));
-        // `labels.csv.gz` is compressed, but no tar.
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let tar = |compression| {
-            if has_ending(stem, &LABEL_ENDINGS) {
-                Self::Skipped(Skipped::Text)
-            } else {
-                Self::Archive(ArchiveFormat::Tar(compression))
-            }
-        };
+        let tar = |compression| Self::Archive(ArchiveFormat::Tar(compression));
         let is_bitmap = has(0, b"BM") && has(6, &[0; 4]);
         let is_heif = has(4, b"ftyp") && [b"heic", b"heix", b"mif1", b"avif"].iter().any(|brand| has(8, *brand));
         match head {

@@ -10,4 +10,4 @@ pub use archive::{ArchiveError, Extent, Member, Packing, read_archive};
 pub use contents::{Archive, Contents, SkipCounts, Source, add_skips};
 pub use kind::{ArchiveFormat, Compression, Kind, Skipped};
 pub use local::LocalStorage;
-pub use storage::{Entry, Listing, MAX_FILE_BYTES, ReadSeek, Storage, escaped_name, read_limited};
+pub use storage::{Entry, Listing, MAX_FILE_BYTES, ReadSeek, Storage, escaped_name, read_each, read_limited};

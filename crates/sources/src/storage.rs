@@ -3,11 +3,15 @@
 use std::fmt::Write;
 use std::io::{self, Read, Seek};
 
-use crate::Kind;
+use crate::archive::decompressed;
 use crate::kind::HEAD;
+use crate::{ArchiveFormat, Compression, Kind, Skipped};
 
 /// The largest image file that is read. A 200-megapixel photo takes a quarter of it as a JPEG.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// An object store takes longer to answer than an image takes to read.
+const REMOTE_READS: usize = 16;
 
 pub trait ReadSeek: Read + Seek + Send {}
 
@@ -49,15 +53,46 @@ pub trait Storage: Send + Sync {
         Kind::by_name(name)
     }
 
-    /// Reads the file's first bytes, unless its name settles its kind.
-    fn kind(&self, entry: &Entry) -> io::Result<Kind> {
-        if let Some(kind) = self.kind_by_name(&entry.name) {
-            return Ok(kind);
+    fn kind_by_content(&self, entry: &Entry) -> io::Result<Kind> {
+        let head_of = |file: &mut dyn Read| {
+            let mut head = Vec::with_capacity(HEAD);
+            file.take(HEAD as u64).read_to_end(&mut head).map(|_| head)
+        };
+        let is_named_as_archive = ArchiveFormat::by_name(&entry.name).is_some();
+        let mut file = match self.open(entry) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !is_named_as_archive => {
+                return Ok(Kind::Skipped(Skipped::Link));
+            }
+            file => file?,
+        };
+        let head = head_of(&mut file)?;
+        match Kind::by_content(&entry.name, &head) {
+            // Logs and labels are compressed too.
+            kind @ Kind::Archive(ArchiveFormat::Tar(compression)) if !is_named_as_archive => {
+                let inside = head_of(&mut decompressed(head.as_slice().chain(file), compression)?)?;
+                let is_tar = Kind::by_content("", &inside) == Kind::Archive(ArchiveFormat::Tar(Compression::None));
+                Ok(if is_tar { kind } else { Kind::Skipped(Skipped::Other) })
+            }
+            kind => Ok(kind),
         }
-        let mut head = Vec::with_capacity(HEAD);
-        self.open(entry)?.take(HEAD as u64).read_to_end(&mut head)?;
-        Ok(Kind::by_content(&entry.name, &head))
     }
+}
+
+/// What `read` makes of each entry, in order. Remote files are read several at a time.
+pub fn read_each<'a, T: Send + 'a>(
+    storage: &dyn Storage,
+    entries: &'a [&'a Entry],
+    read: impl Fn(&Entry) -> T + Sync + 'a,
+) -> impl Iterator<Item = T> {
+    let is_remote = entries.first().is_some_and(|entry| storage.url(entry).is_some());
+    entries.chunks(if is_remote { REMOTE_READS } else { 1 }).flat_map(move |entries| {
+        std::thread::scope(|scope| {
+            let others: Vec<_> = entries[1..].iter().map(|entry| scope.spawn(|| read(entry))).collect();
+            let others =
+                others.into_iter().map(|read| read.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            std::iter::once(read(entries[0])).chain(others).collect::<Vec<_>>()
+        })
+    })
 }
 
 /// All of a file that is said to have `size` bytes, or `None` if it is over [`MAX_FILE_BYTES`].

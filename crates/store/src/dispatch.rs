@@ -6,13 +6,11 @@ use std::time::Duration;
 use sqlx::types::Json;
 
 use crate::runs::{FORMAT, end};
-use crate::work::add_tasks;
-use crate::{Batch, Run, RunId, RunState, Stage, Store, StoreError, TaskId, Work};
+use crate::work::split;
+use crate::{Run, RunId, RunState, Stage, Store, StoreError, TaskId, Work};
 
-/// A batch that this many workers never came back from is split, into this many parts. Wide splits find a deadly
-/// image in few deaths.
+/// A batch that this many workers never came back from is split.
 const SPLIT_AFTER: i32 = 2;
-const SPLIT_INTO: usize = 16;
 /// However long it has been failing, a task gets this many tries.
 const LEAST_FAILURES: i32 = 3;
 /// The key of the advisory lock under which tasks are chosen: "ninefold" in ASCII.
@@ -76,27 +74,15 @@ impl Store {
     pub async fn expire(&self) -> Result<Option<Expired>, StoreError> {
         let mut transaction = self.begin().await?;
         let query = sqlx::query_as(
-            "SELECT run_id, tasks.id, parent, stage = 'perception' AND images > 1 AND attempts >= $1, work
+            "SELECT run_id, tasks.id, stage = 'perception' AND images > 1 AND attempts >= $1, work
              FROM runs JOIN tasks ON run_id = runs.id WHERE tasks.state = 'working' AND due_at < now() AND format <= $2
              LIMIT 1 FOR KEY SHARE OF runs SKIP LOCKED FOR UPDATE OF tasks SKIP LOCKED",
         );
-        let row: Option<(RunId, TaskId, Option<TaskId>, bool, Json<Work>)> =
+        let row: Option<(RunId, TaskId, bool, Json<Work>)> =
             query.bind(SPLIT_AFTER).bind(FORMAT).fetch_optional(&mut *transaction).await?;
-        let Some((run, task, parent, split, work)) = row else { return Ok(None) };
+        let Some((run, task, is_split, work)) = row else { return Ok(None) };
         match work.0 {
-            Work::Batch(Batch { source, container, staged, members }) if split => {
-                sqlx::query("DELETE FROM tasks WHERE id = $1").bind(task).execute(&mut *transaction).await?;
-                let part = |members: &[_]| {
-                    Work::Batch(Batch {
-                        source: source.clone(),
-                        container: container.clone(),
-                        staged,
-                        members: members.to_vec(),
-                    })
-                };
-                let parts: Vec<Work> = members.chunks(members.len().div_ceil(SPLIT_INTO)).map(part).collect();
-                add_tasks(&mut transaction, run, parent, SPLIT_AFTER - 1, &parts).await?;
-            }
+            Work::Batch(batch) if is_split => split(&mut transaction, task, &batch, SPLIT_AFTER - 1).await?,
             _ => {
                 let query = sqlx::query(
                     "UPDATE tasks SET state = 'waiting', failures = failures + 1, failing_since = coalesce(failing_since, now()),
@@ -106,7 +92,7 @@ impl Store {
             }
         }
         transaction.commit().await?;
-        Ok(Some(Expired { run, task, split }))
+        Ok(Some(Expired { run, task, split: is_split }))
     }
 
     /// Ends the runs that have nothing left to do, and fails those with a task that has been failing for longer than

@@ -17,7 +17,7 @@ use sqlx::types::Json;
 
 use crate::connection::Transaction;
 use crate::runs::FORMAT;
-use crate::work::add_tasks;
+use crate::work::{add_tasks, split};
 use crate::{Batch, Run, RunId, Stage, Store, StoreError, TaskId, Work, records};
 
 /// The right to write a task's results, until its lease ends or its run does.
@@ -118,12 +118,12 @@ impl Store {
         Ok(bytes as u64)
     }
 
-    /// A batch that was split leaves several that read one copy.
-    pub async fn is_staged_copy_needed(&self, run: RunId, copy: &S3Url) -> Result<bool, StoreError> {
+    /// Whether a task has yet to read this staged copy, as the parts of a split batch may, or has these logits.
+    pub async fn is_needed(&self, run: RunId, object: &S3Url) -> Result<bool, StoreError> {
         let query = sqlx::query_scalar(
-            "SELECT EXISTS (SELECT FROM tasks WHERE run_id = $1 AND stage = 'perception' AND state <> 'done' AND staged = $2)",
+            "SELECT EXISTS (SELECT FROM tasks WHERE run_id = $1 AND (stage = 'perception' AND staged = $2 OR logits->>'url' = $2))",
         );
-        Ok(query.bind(run).bind(copy.to_string()).fetch_one(&self.pool).await?)
+        Ok(query.bind(run).bind(object.to_string()).fetch_one(&self.pool).await?)
     }
 
     /// Adds a batch that was cut from the ticket's archive, `progress` bytes into it.
@@ -176,6 +176,14 @@ impl Store {
 
     /// The worker is alive to do this, so the claim does not count against the task's images.
     pub async fn hand_back(&self, claim: &Claim, setback: &Setback) -> Result<bool, StoreError> {
+        // A loose object that is gone must not take the rest of its batch with it.
+        if let (Setback::Permanent(_), Work::Batch(batch @ Batch { container: None, .. })) = (setback, &claim.work)
+            && batch.members.len() > 1
+        {
+            let Some(mut transaction) = self.hold(claim.ticket).await? else { return Ok(false) };
+            split(&mut transaction, claim.ticket.task, batch, 0).await?;
+            return Ok(transaction.commit().await.map(|()| true)?);
+        }
         let (state, error) = match setback {
             Setback::Drain => ("waiting", None),
             Setback::Passing(error) => ("waiting", Some(error)),

@@ -33,6 +33,8 @@ pub enum RunState {
     /// Some images have no records, and `retry` may get them.
     Failed,
     Cancelled,
+    /// Its objects are being removed, so it can never go on.
+    Deleting,
 }
 
 impl RunState {
@@ -129,10 +131,17 @@ impl Store {
     }
 
     pub async fn append(&self, run: &Run) -> Result<Submission, StoreError> {
-        let (mut transaction, state) = self.lock(run).await?;
+        // This lock lets the workers go on while a long list is added.
+        let (mut transaction, state) =
+            self.lock_with(run, "SELECT to_jsonb(state) FROM runs WHERE id = $1 FOR NO KEY UPDATE").await?;
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM tasks WHERE run_id = $1 AND state = 'waiting')");
+        let was_cut_short: bool = query.bind(run.id).fetch_one(&mut *transaction).await?;
         match state {
             RunState::Running => {}
-            _ if state.is_finished() => reopen(&mut transaction, run.id).await?,
+            // What has failed for good, such as a damaged archive, does not stop a run from growing.
+            RunState::Finished | RunState::FinishedWithErrors | RunState::Failed if !was_cut_short => {
+                reopen(&mut transaction, run.id).await?
+            }
             _ => {
                 return Err(StoreError::Refused(format!(
                     "the run {:?} is {state}; retry it before adding to it",
@@ -156,9 +165,9 @@ impl Store {
     /// Opens a run that has ended for whatever failed or was left undone. Returns whether there was any such thing.
     pub async fn retry(&self, run: &Run) -> Result<bool, StoreError> {
         let (mut transaction, state) = self.lock(run).await?;
-        if state == RunState::Running {
+        if matches!(state, RunState::Running | RunState::Deleting) {
             return Err(StoreError::Refused(format!(
-                "the run {:?} is still running, and tries again by itself",
+                "the run {:?} is {state}, and only one that has ended can be retried",
                 run.name
             )));
         }
@@ -195,14 +204,27 @@ impl Store {
         Ok(rows.into_iter().map(|(object, images)| (object.0, images as usize)).collect())
     }
 
+    /// Makes sure that nothing opens the run again while its objects are removed.
+    pub async fn start_deleting(&self, run: &Run) -> Result<(), StoreError> {
+        let (mut transaction, state) = self.lock(run).await?;
+        if state == RunState::Running {
+            return Err(StoreError::Refused(format!("the run {:?} is still running; cancel it first", run.name)));
+        }
+        end(&mut transaction, run.id, RunState::Deleting).await?;
+        Ok(transaction.commit().await?)
+    }
+
     pub async fn delete(&self, run: RunId) -> Result<(), StoreError> {
         sqlx::query("DELETE FROM runs WHERE id = $1").bind(run).execute(&self.pool).await?;
         Ok(())
     }
 
     async fn lock(&self, run: &Run) -> Result<(Transaction, RunState), StoreError> {
-        let mut transaction = self.begin().await?;
-        let query = sqlx::query_scalar("SELECT to_jsonb(state) FROM runs WHERE id = $1 FOR UPDATE");
+        self.lock_with(run, "SELECT to_jsonb(state) FROM runs WHERE id = $1 FOR UPDATE").await
+    }
+
+    async fn lock_with(&self, run: &Run, query: &'static str) -> Result<(Transaction, RunState), StoreError> {
+        let (mut transaction, query) = (self.begin().await?, sqlx::query_scalar(query));
         let state: Option<Json<RunState>> = query.bind(run.id).fetch_optional(&mut *transaction).await?;
         Ok((transaction, state.ok_or_else(|| StoreError::NoSuchRun(run.name.clone()))?.0))
     }

@@ -10,6 +10,8 @@ use crate::{RunId, StoreError};
 
 /// Tasks that are added by one statement.
 const AT_ONCE: usize = 64;
+/// Wide splits find a deadly image in few deaths.
+const SPLIT_INTO: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
 #[sqlx(transparent)]
@@ -57,6 +59,18 @@ pub struct Batch {
     pub staged: bool,
     /// In the order of their items.
     pub members: Vec<BatchMember>,
+}
+
+impl Batch {
+    /// The batch of just these of its members.
+    pub fn part(&self, members: &[BatchMember]) -> Self {
+        Self {
+            source: self.source.clone(),
+            container: self.container.clone(),
+            staged: self.staged,
+            members: members.to_vec(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -144,4 +158,24 @@ pub(crate) async fn add_tasks(
         .await?;
     }
     Ok(())
+}
+
+/// Replaces a batch by its parts, each of which starts with this many attempts.
+pub(crate) async fn split(
+    connection: &mut PgConnection,
+    task: TaskId,
+    batch: &Batch,
+    attempts: i32,
+) -> Result<(), StoreError> {
+    let query = sqlx::query_as("DELETE FROM tasks WHERE id = $1 RETURNING run_id, parent");
+    let (run, parent) = query.bind(task).fetch_one(&mut *connection).await?;
+    let parts = batch.members.chunks(batch.members.len().div_ceil(SPLIT_INTO));
+    add_tasks(
+        connection,
+        run,
+        parent,
+        attempts,
+        &parts.map(|members| Work::Batch(batch.part(members))).collect::<Vec<_>>(),
+    )
+    .await
 }

@@ -10,6 +10,9 @@ use crate::pen::Writer;
 use crate::style::{Rule, Style};
 use crate::{Atlas, Dice};
 
+/// How often a kind of shading is seen on paper and on a screen, and the cells that it covers.
+type Pattern<'a> = (f32, f32, &'a dyn Fn(Cell) -> bool);
+
 pub(crate) struct Printer<'a> {
     pub canvas: &'a mut Canvas,
     pub rng: &'a mut Rng,
@@ -105,7 +108,7 @@ impl Printer<'_> {
         let mut inks = PerCell::from_fn(|_| style.print);
         let chosen = Cell::new(rng.usize(..Cell::COUNT));
         let scattered = PerCell::from_fn(|_| rng.chance(0.12));
-        let patterns: [(f32, f32, &dyn Fn(Cell) -> bool); 5] = [
+        let patterns: [Pattern; 5] = [
             (0.14, 0.15, &|cell| cell.units()[2] % 2 == chosen.index() % 2),
             (0.05, 0.2, &|cell| matches!(sheet[cell], Mark::Printed(_))),
             (0.12, 0.15, &|cell| scattered[cell]),

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Pixel, Rgb};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
@@ -29,6 +29,7 @@ pub enum DecodeError {
     TooLarge(u32, u32),
 }
 
+/// The image, or its first page.
 pub fn decode(bytes: &[u8]) -> Result<Picture, DecodeError> {
     match image::guess_format(bytes) {
         _ if bytes.is_empty() => Err(DecodeError::Empty),
@@ -39,22 +40,24 @@ pub fn decode(bytes: &[u8]) -> Result<Picture, DecodeError> {
     }
 }
 
-/// Takes the brightness plane alone, which skips the transforms of the two colour planes.
+/// Takes the brightness plane alone where there is one, which skips the transforms of the two colour planes.
 fn jpeg(bytes: &[u8]) -> Result<Picture, DecodeError> {
     // A lenient decoder fills what a truncated file lacks with grey, which would be read as empty cells.
     let options = DecoderOptions::new_fast().set_max_width(usize::MAX).set_max_height(usize::MAX);
-    let options = options.jpeg_set_out_colorspace(ColorSpace::Luma);
     // Stray bytes between headers are harmless, and some cameras write them.
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(false));
     decoder.decode_headers()?;
-    decoder.set_options(options.set_strict_mode(true));
     let (width, height) = decoder.dimensions().expect("the headers are decoded");
     check_size(width as u32, height as u32)?;
-    if !matches!(decoder.input_colorspace(), Some(ColorSpace::YCbCr | ColorSpace::Luma)) {
-        return through_colour(bytes, ImageFormat::Jpeg);
-    }
+    let has_brightness = matches!(decoder.input_colorspace(), Some(ColorSpace::YCbCr | ColorSpace::Luma));
+    let colours = if has_brightness { ColorSpace::Luma } else { ColorSpace::RGB };
+    decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(colours));
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
-    Ok(Picture::new(width, height, decoder.decode()?, orientation.unwrap_or(Orientation::NoTransforms)))
+    let mut pixels = decoder.decode()?;
+    if !has_brightness {
+        pixels = pixels.as_chunks().0.iter().map(|&colour| Rgb::<u8>(colour).to_luma()[0]).collect();
+    }
+    Ok(Picture::new(width, height, pixels, orientation.unwrap_or(Orientation::NoTransforms)))
 }
 
 fn through_colour(bytes: &[u8], format: ImageFormat) -> Result<Picture, DecodeError> {

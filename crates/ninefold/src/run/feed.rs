@@ -7,12 +7,9 @@ use std::ops::ControlFlow;
 use anyhow::Context;
 use ninefold_pipeline::Input;
 use ninefold_record::{ArchiveRead, Failure, ImageId, Reason};
-use ninefold_sources::{Entry, SkipCounts, Storage, add_skips, read_archive, read_limited};
+use ninefold_sources::{Entry, SkipCounts, Storage, add_skips, read_archive, read_each, read_limited};
 
 use super::plan::{Plan, PlannedArchive, Source};
-
-/// Loose objects that are fetched at once, since a store takes longer to answer than an image takes to read.
-const REMOTE_READS: usize = 16;
 
 /// What reading the sources turned up, apart from images.
 #[derive(Default)]
@@ -58,34 +55,18 @@ pub(super) fn read_loose(storage: &dyn Storage, entry: &Entry) -> anyhow::Result
     }
 }
 
-fn read_together(storage: &dyn Storage, entries: &[&Entry]) -> Vec<anyhow::Result<Result<Vec<u8>, Failure>>> {
-    std::thread::scope(|scope| {
-        let others: Vec<_> = entries[1..].iter().map(|entry| scope.spawn(|| read_loose(storage, entry))).collect();
-        let others =
-            others.into_iter().map(|read| read.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        std::iter::once(read_loose(storage, entries[0])).chain(others).collect()
-    })
-}
-
 impl Feed<'_> {
     fn loose(&mut self, source: &Source) -> anyhow::Result<ControlFlow<()>> {
         self.progress +=
             source.images.iter().filter(|(_, finished)| finished.is_some()).map(|(entry, _)| entry.size).sum::<u64>();
         let wanted: Vec<&Entry> =
             source.images.iter().filter(|(_, finished)| finished.is_none()).map(|(entry, _)| entry).collect();
-        let mut items = source.next_item..;
-        for entries in wanted.chunks(if wanted.first().is_some_and(|entry| source.storage.url(entry).is_some()) {
-            REMOTE_READS
-        } else {
-            1
-        }) {
-            for ((entry, bytes), item) in entries.iter().zip(read_together(&*source.storage, entries)).zip(&mut items) {
-                let image = ImageId { source: source.name.clone(), file: entry.name.clone(), item };
-                self.progress += entry.size;
-                if (self.emit)(Input { image, version: entry.version.clone(), bytes: bytes? }, self.progress).is_break()
-                {
-                    return Ok(ControlFlow::Break(()));
-                }
+        let files = read_each(&*source.storage, &wanted, |entry| read_loose(&*source.storage, entry));
+        for ((entry, bytes), item) in wanted.iter().zip(files).zip(source.next_item..) {
+            let image = ImageId { source: source.name.clone(), file: entry.name.clone(), item };
+            self.progress += entry.size;
+            if (self.emit)(Input { image, version: entry.version.clone(), bytes: bytes? }, self.progress).is_break() {
+                return Ok(ControlFlow::Break(()));
             }
         }
         Ok(ControlFlow::Continue(()))

@@ -99,14 +99,19 @@ pub fn read_archive(
     fault.map_or(walked, |fault| Err(ArchiveError::Io(fault)))
 }
 
-fn decompressed<'a>(reader: impl Read + 'a, compression: Compression) -> io::Result<Box<dyn Read + 'a>> {
+pub(crate) fn decompressed<'a>(reader: impl Read + 'a, compression: Compression) -> io::Result<Box<dyn Read + 'a>> {
     let reader = BufReader::with_capacity(1 << 16, reader);
     Ok(match compression {
         Compression::None => Box::new(reader),
         Compression::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(reader)),
         Compression::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(reader)),
         Compression::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(reader)),
-        Compression::Zstd => Box::new(zstd::Decoder::with_buffer(reader)?),
+        Compression::Zstd => {
+            let mut decoder = zstd::Decoder::with_buffer(reader)?;
+            // As far as `zstd --long` goes. Only an archive that was made so takes that much memory.
+            decoder.window_log_max(if usize::BITS == 64 { 31 } else { 30 })?;
+            Box::new(decoder)
+        }
     })
 }
 
@@ -144,9 +149,9 @@ impl Walk<'_> {
             Kind::Archive(_) => Some(Skipped::NestedArchive),
             Kind::Skipped(skipped) => Some(skipped),
         };
+        let progress = extent.map_or(self.position.get(), |extent| extent.offset + extent.length);
         let after = format!("after {name:?}");
-        let flow =
-            (self.visit)(&mut Member { item, name, size, skipped, progress: self.position.get(), extent, head, rest })?;
+        let flow = (self.visit)(&mut Member { item, name, size, skipped, progress, extent, head, rest })?;
         self.place = after;
         Ok(flow)
     }

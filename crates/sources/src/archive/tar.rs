@@ -8,6 +8,8 @@ use super::{Extent, Packing, Tracked, Walk};
 use crate::escaped_name;
 
 const TAR_BLOCK: u64 = 512;
+/// Tools pad a tar to whole records: of 10 KiB as a rule, and of 1 MiB for some tapes.
+const MAX_PADDING: u64 = (1 << 20) + 3 * TAR_BLOCK;
 
 impl Walk<'_> {
     /// Seeks past the members that are not read.
@@ -36,14 +38,7 @@ impl Walk<'_> {
     ) -> io::Result<ControlFlow<()>> {
         let mut end = 0;
         for entry in entries {
-            // The library's message for a bad header quotes the header's bytes.
-            let mut entry = entry.map_err(|error| {
-                if error.to_string().contains("cksum") {
-                    io::Error::other("what follows is not a tar header")
-                } else {
-                    error
-                }
-            })?;
+            let mut entry = entry.map_err(explained)?;
             let (kind, size, start) = (entry.header().entry_type(), entry.size(), entry.raw_file_position());
             let (name, is_link) = (escaped_name(&entry.path_bytes()), kind.is_symlink() || kind.is_hard_link());
             end = start.saturating_add(if kind.is_gnu_sparse() { 0 } else { size });
@@ -61,6 +56,23 @@ impl Walk<'_> {
         if length() < end + TAR_BLOCK {
             return Err(io::Error::other("it ends without its end marker, so files may be missing"));
         }
+        if length() > end + MAX_PADDING {
+            return Err(io::Error::other("the rest of it is zeros, as when a download is cut short"));
+        }
         Ok(ControlFlow::Continue(()))
+    }
+}
+
+fn explained(error: io::Error) -> io::Error {
+    let text = error.to_string();
+    if text.contains("numeric field") || text.contains("header checksum") {
+        // The library's message quotes the header's bytes.
+        io::Error::other("what follows is not a tar header")
+    } else if text.contains("checksum") {
+        io::Error::other(
+            "its checksum is wrong, so any of its images may be affected; read a sound copy into a new run",
+        )
+    } else {
+        error
     }
 }

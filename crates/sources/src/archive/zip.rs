@@ -10,6 +10,7 @@ use crate::{Compression, MAX_FILE_BYTES, escaped_name};
 
 /// Damaged members are passed over, up to this many.
 const MAX_DAMAGED: usize = 20;
+const DESCRIPTOR: &[u8] = b"PK\x07\x08";
 const FILE_TYPE: u32 = 0o170_000;
 const SYMBOLIC_LINK: u32 = 0o120_000;
 
@@ -83,15 +84,17 @@ impl Walk<'_> {
                 [6..8, 8..10, 14..18, 18..22, 26..28, 28..30].map(|field| number(&header[field]));
             let (mut names, mut bytes) = (vec![0; (name_length + extra_length) as usize], Vec::new());
             reader.read_exact(&mut names)?;
+            // A zip that was written as a stream has the checksum and the sizes after the data.
+            let is_streamed = flags & 8 != 0;
             match method {
+                0 if is_streamed => read_to_descriptor(&mut reader, &mut bytes)?,
                 0 => (&mut reader).take(length.min(MAX_FILE_BYTES)).read_to_end(&mut bytes)?,
                 8 => flate2::bufread::DeflateDecoder::new(&mut reader).take(MAX_FILE_BYTES).read_to_end(&mut bytes)?,
                 _ => break,
             };
-            if flags & 8 != 0 {
-                // A zip that was written as a stream has the checksum after the data.
+            if is_streamed {
                 let mut descriptor = [0; 16];
-                reader.read_exact(&mut descriptor)?;
+                reader.read_exact(&mut descriptor[if method == 0 { DESCRIPTOR.len() } else { 0 }..])?;
                 crc = number(&descriptor[4..8]);
             }
             if crc != u64::from(crc32fast::hash(&bytes)) {
@@ -106,6 +109,18 @@ impl Walk<'_> {
         }
         Ok(ControlFlow::Continue(()))
     }
+}
+
+/// Reads up to and past the next descriptor's signature, and keeps what came before it.
+fn read_to_descriptor(reader: impl BufRead, bytes: &mut Vec<u8>) -> io::Result<usize> {
+    let mut reader = reader.take(MAX_FILE_BYTES);
+    while !bytes.ends_with(DESCRIPTOR) {
+        if reader.read_until(DESCRIPTOR[3], bytes)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    bytes.truncate(bytes.len() - DESCRIPTOR.len());
+    Ok(bytes.len())
 }
 
 /// Some Windows tools write backslashes.
