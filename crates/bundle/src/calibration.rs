@@ -35,7 +35,7 @@ impl Default for Calibration {
             mistake_rate: 0.01,
             repair_limit: 7.0,
             margin: 3.0,
-            min_location: 0.5,
+            min_location: 0.7,
             min_orientation: 8.0,
             min_confidence: 0.5,
             confidence_slope: 1.0,

@@ -92,6 +92,13 @@ impl Quad {
         ((c - a).cross(d - b).abs() / 2.0).sqrt()
     }
 
+    /// How many times as long as wide it is, or as wide as long.
+    pub fn elongation(&self) -> f32 {
+        let [a, b, c, d] = self.0;
+        let (across, down) = (a.distance(b) + d.distance(c), a.distance(d) + b.distance(c));
+        across.max(down) / across.min(down)
+    }
+
     /// Scaled about its centre.
     pub fn scaled(self, factor: f32) -> Self {
         let centre = self.centre();

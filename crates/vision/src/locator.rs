@@ -11,12 +11,14 @@ use crate::{Lattice, NetworkError, Picture, Point, Quad, finder, tracer, tracer_
 /// Below this sureness, a lattice is not a grid.
 const MIN_SURENESS: f32 = 0.35;
 /// From this sureness on, a lattice needs no second look.
-const SURE: f32 = 0.75;
+const SURE: f32 = 0.85;
 /// A lattice whose corner ended up this many cells from the proposal's is traced again from there.
 const SETTLED: f32 = 0.8;
 const MAX_TRACES: usize = 3;
 /// Proposals taken from one view, which bounds the cost of a page full of things like grids.
 const MAX_PROPOSALS: usize = 12;
+/// A page that is tilted by 65 degrees makes one side of its grid this many times as long as the other.
+const MAX_ELONGATION: f32 = 2.4;
 /// Digits cannot be read in cells with a side of fewer pixels.
 const MIN_CELL_PIXELS: f32 = 9.0;
 /// A grid smaller than this share of the picture may have siblings that the thumbnail was too coarse for.
@@ -86,7 +88,9 @@ impl Locator {
             let is_known = |quad: &Quad| {
                 known[index].iter().any(|grid| grid.sureness >= SURE && overlap(quad, &grid.lattice.corners()))
             };
-            let worth_tracing = |quad: &Quad| quad.size() >= 8.0 * MIN_CELL_PIXELS && !is_known(quad);
+            let worth_tracing = |quad: &Quad| {
+                quad.size() >= 8.0 * MIN_CELL_PIXELS && quad.elongation() <= MAX_ELONGATION && !is_known(quad)
+            };
             proposals.extend(
                 quads.into_iter().filter(worth_tracing).take(MAX_PROPOSALS).map(|quad| (index, quad.upright())),
             );
@@ -123,6 +127,7 @@ fn is_settled(picture: &Picture, grids: &[Located]) -> bool {
 fn is_readable(picture: &Picture, grid: &Located) -> bool {
     let frame = picture.frame();
     grid.sureness >= MIN_SURENESS
+        && grid.lattice.corners().elongation() <= MAX_ELONGATION
         && grid.lattice.corners().size() >= 9.0 * MIN_CELL_PIXELS
         && Cell::all().filter(|&cell| frame.contains(grid.lattice.cell(cell).centre())).count() >= MIN_CELLS_IN_FRAME
 }
