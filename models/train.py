@@ -20,7 +20,7 @@ import labels
 import networks
 
 ROOT = Path(__file__).resolve().parent.parent
-GENERATED_PHOTOS = 40_000
+GENERATED_PHOTOS = 50_000
 HARD_SHARE = 0.2
 
 
@@ -39,7 +39,7 @@ REAL_CELLS = {"newspaper": 0.03, "newspaper-filled": 0.09, "calendar": 0.03, "ru
 COURSES = {
     "finder": Course("finder", 15_000, 32, REAL_PAGES),
     "tracer": Course("tracer", 15_000, 32, REAL_PAGES),
-    "quick": Course("cells", 30_000, 256, REAL_CELLS | {"hard": 0.25}),
+    "quick": Course("cells", 40_000, 256, REAL_CELLS | {"hard": 0.25}),
     "careful": Course("cells", 20_000, 128, REAL_CELLS | {"hard": 0.5}),
 }
 

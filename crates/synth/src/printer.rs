@@ -167,12 +167,17 @@ impl Printer<'_> {
     /// Small digits along an edge of the cell, or anywhere in it if it is `empty`.
     fn pencilled_candidates(&mut self, writer: &Writer, centre: Point, empty: bool) {
         let count = [1, 1, 2, 2, 2, 3, 3, 4][self.rng.usize(..8)];
-        let height = self.rng.between(0.18, 0.33).min(writer.height * 0.6);
+        // A pair can be written nearly as large as an answer, and still be no answer.
+        let is_large = empty && count == 2 && self.rng.chance(0.6);
+        let height =
+            if is_large { self.rng.between(0.3, 0.48) } else { self.rng.between(0.18, 0.33).min(writer.height * 0.6) };
         let rows = if empty && count > 1 { [-0.28, -0.28, -0.25, 0.28, 0.0] } else { [-0.3, -0.3, -0.3, -0.3, 0.3] };
-        let (y, pitch) =
-            (rows[self.rng.usize(..5)], (height * self.rng.between(0.7, 1.1)).min(0.7 / count as f32 + 0.03));
+        let (y, pitch) = (
+            rows[self.rng.usize(..5)] * if is_large { 0.75 } else { 1.0 },
+            (height * self.rng.between(0.6, 1.1)).min(0.7 / count as f32 + 0.03),
+        );
         let slack = 0.33 - pitch * (count - 1) as f32 / 2.0;
-        let (x, in_corners) = (self.rng.within(slack.max(0.0)), self.rng.chance(0.2));
+        let (x, in_corners) = (self.rng.within(slack.max(0.0)), !is_large && self.rng.chance(0.2));
         for index in 0..count {
             let in_row = Point::new(x + pitch * (index as f32 - (count - 1) as f32 / 2.0), y);
             let at = if in_corners { (Point::in_raster(index, 2) - Point::new(0.5, 0.5)) * 1.2 } else { in_row };

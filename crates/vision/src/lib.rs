@@ -15,6 +15,7 @@ mod picture;
 mod reader;
 pub mod runtime;
 mod tracer;
+mod typeface;
 
 pub use cells::{CELL_SPAN, CellScores};
 pub use decode::{DecodeError, MAX_PIXELS, decode};

@@ -7,7 +7,7 @@ use ninefold_sudoku::{Candidates, Cell, Mark, PerCell, Sheet, Solutions, check};
 use crate::cells::{OUTPUTS, Pose};
 use crate::network::Network;
 use crate::runtime::Runtime;
-use crate::{CELL_SPAN, CellScores, Lattice, Locator, NetworkError, Picture};
+use crate::{CELL_SPAN, CellScores, Lattice, Locator, NetworkError, Picture, typeface};
 
 /// One cell in this many is scored first, to turn most sideways grids before the others are cut.
 const PROBE_EVERY: usize = 4;
@@ -174,6 +174,7 @@ impl<'a> Draft<'a> {
 
     fn finish(self) -> Sighting {
         let mut cells = self.scores();
+        typeface::compare(self.picture, &self.lattice, &mut cells);
         let frame = self.picture.frame();
         for cell in Cell::all() {
             if !self.lattice.cell(cell).scaled(0.2).0.iter().all(|&corner| frame.contains(corner)) {
