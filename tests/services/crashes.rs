@@ -32,10 +32,10 @@ fn a_worker_that_wakes_after_its_lease_changes_nothing() {
     system.submit_photos("tar.gz");
     sleeper.wait_for_log("claimed");
     sleeper.signal("STOP");
-    let _successor = system.worker("perception");
-    system.wait_for_task("token = 2 AND stage = 'perception'");
+    let successor = system.worker("perception");
+    successor.wait_for_log(r#""attempt":2"#);
     sleeper.signal("CONT");
-    sleeper.wait_for_log("the lease was lost");
+    sleeper.wait_for_log("not done");
     system.finishes_as_run_does();
 }
 
