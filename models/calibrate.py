@@ -31,8 +31,8 @@ GENERATED_SETS = {
 # Set by judgement, since the data has too few such cases to fit them; models/README.md gives the reasons.
 FIXED = {"wildcard": 0.793, "mistake_rate": 0.01, "repair_limit": 8.0, "min_location": 0.7, "min_orientation": 8.0}
 MIN_CONFIDENCE = 0.5
-MARGINS = [2.0, 2.5, 3.0, 3.5, 4.0, 5.0]
-WRONG_AMONG_SOLVED = 0.0005
+MARGINS = [3.0, 3.5, 4.0, 4.5, 5.0]
+WRONG_AMONG_SOLVED = 0.001
 
 
 def ninefold(*arguments: str | Path) -> None:

@@ -20,6 +20,8 @@ INK_HEIGHT = 36  # the generator's `glyphs.rs` assumes both sizes
 DIGITS = range(1, 10)
 HELD_OUT_EVERY = 7
 FACES_A_PACKAGE = 24
+# European scans that plainly show another digit than their label: a 6 filed under 8, and an 8 under 9.
+MISLABELLED = [2067, 2122]
 # Faces that hold symbols, or digits that no puzzle is set in.
 UNSUITABLE = ("math", "symbol", "d050000l", "initial", "keyboard", "_k", "_i.", "hairline", "z003", "chorus", "dunh")
 SLANTED = ("italic", "oblique", "slant")
@@ -91,6 +93,7 @@ def european_rows(folder: Path) -> list[list[Pixels]]:
     inks = np.abs(inks - np.median(inks, axis=(1, 2), keepdims=True))
     inks = (np.clip(inks / (inks.max(axis=(1, 2), keepdims=True) + 1) * 1.35 - 0.1, 0, 1) * 255).astype(np.uint8)
     digits, writers = scans["digits"], scans["writers"]
+    digits[MISLABELLED] = 0
     return [list(scanned_rows(inks[writers == writer], digits[writers == writer])) for writer in np.unique(writers)]
 
 

@@ -17,7 +17,7 @@ const FULL_LEAD: f32 = 1.0;
 /// A cell is looked at again when its class leads by fewer nats than this: over any other, and over another digit.
 /// Each nat more costs time on every photo, and catches a few more of the quick network's errors.
 const SURE_OF_CLASS: f32 = 3.0;
-const SURE_OF_DIGIT: f32 = 4.5;
+const SURE_OF_DIGIT: f32 = 6.0;
 /// The same for a digit, in a grid whose first reading is not a proper puzzle.
 const SURE_DESPITE_THE_RULES: f32 = 8.0;
 /// The careful network's share in a cell that both have scored.
