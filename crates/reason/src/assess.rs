@@ -14,6 +14,9 @@ use crate::{Answer, Limits, Mode, Outcome, Probabilities, optimise};
 const STEPS: u64 = 3_000;
 /// The search makes room for this many wrong digits of a player's, on top of the repair limit.
 const MAX_MISTAKES: f32 = 25.0;
+/// Few players write one digit and stop, so on a page with no other handwriting a smudge is this much less likely to
+/// be some. Lower solves more untouched pages, and would miss more lone, faint digits.
+const LONE_HANDWRITING: f32 = 0.02;
 /// A reading that is no proper puzzle is as likely to be misread as to be what the page holds.
 const IMPROPER_PAGE: f64 = 0.5;
 
@@ -52,7 +55,7 @@ pub fn assess(probabilities: &Probabilities, mode: Mode, calibration: &Calibrati
     let wildcard_cost = if mode == Mode::Wildcard { -calibration.wildcard.ln() } else { 0.0 };
     let limits =
         Limits { steps: STEPS, excess: calibration.repair_limit + MAX_MISTAKES * wildcard_cost, ..Limits::default() };
-    let shares = Shares { probabilities, mistake_rate: calibration.mistake_rate };
+    let shares = Shares { probabilities, mistake_rate: calibration.mistake_rate, handwriting: 1.0 };
     let judged = match optimise(probabilities, mode, calibration.wildcard, &limits) {
         Outcome::Optimal(answer) => judge(&shares, &answer, wildcard_cost, calibration),
         Outcome::TooCostly => Ok(None),
@@ -107,9 +110,11 @@ fn judge(
         return Ok(None);
     }
 
+    let is_played = sheet.values().any(|mark| mark.is_written());
+    let on_this_page = Shares { handwriting: if is_played { 1.0 } else { LONE_HANDWRITING }, ..*shares };
     // Each rival, with how much less likely it is than this reading, in nats.
     let as_it_is = calibration.repair_limit - repair - restyled.unwrap_or(0.0);
-    let (cell_lead, cell_doubt) = closest_cell(shares, &sheet, &truth);
+    let (cell_lead, cell_doubt) = closest_cell(&on_this_page, &sheet, &truth);
     let mut rivals = vec![(cell_lead, cell_doubt), (as_it_is, Doubt::Repaired)];
     let mut doubt = restyled.is_none().then_some(Doubt::AmbiguousGivens);
     if doubt.is_none() {
@@ -121,8 +126,8 @@ fn judge(
     let doubt = doubt.or_else(|| rivals.iter().find(|&&(lead, _)| lead < calibration.margin).map(|&(_, doubt)| doubt));
 
     let cell_share = |cell: Cell| {
-        let total: f32 = shares.all(cell, truth[cell]).map(|(_, share)| share).sum();
-        f64::from(shares.of(cell, truth[cell], sheet[cell]) / total)
+        let total: f32 = on_this_page.all(cell, truth[cell]).map(|(_, share)| share).sum();
+        f64::from(on_this_page.of(cell, truth[cell], sheet[cell]) / total)
     };
     let other_pages: f64 = rivals[1..].iter().map(|&(lead, _)| f64::from(-lead).exp()).sum();
     let probability = Cell::all().map(cell_share).product::<f64>() / (1.0 + other_pages);

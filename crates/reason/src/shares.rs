@@ -6,9 +6,12 @@ use ninefold_sudoku::{Cell, Digit, Mark};
 use crate::Probabilities;
 use crate::costs::FLOOR;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Shares<'a> {
     pub probabilities: &'a Probabilities,
     pub mistake_rate: f32,
+    /// How likely handwriting is on this page, against any page.
+    pub handwriting: f32,
 }
 
 impl Shares<'_> {
@@ -16,8 +19,8 @@ impl Shares<'_> {
     pub(crate) fn of(&self, cell: Cell, truth: Digit, mark: Mark) -> f32 {
         let prior = match mark {
             Mark::Printed(digit) if digit != truth => 0.0,
-            Mark::Written(digit) if digit != truth => self.mistake_rate / 8.0,
-            Mark::Written(_) => 1.0 - self.mistake_rate,
+            Mark::Written(digit) if digit != truth => self.handwriting * self.mistake_rate / 8.0,
+            Mark::Written(_) => self.handwriting * (1.0 - self.mistake_rate),
             Mark::Blank | Mark::Printed(_) => 1.0,
         };
         prior * self.probabilities.of(cell, mark).max(FLOOR)

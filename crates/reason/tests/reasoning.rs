@@ -193,3 +193,12 @@ fn unclear_handwriting_elsewhere_does_not_hide_a_repair() {
     page.misread(is_printed, |digit| Mark::Printed(next(digit)), 11.0);
     assert!(page.assess().doubt.is_some());
 }
+
+#[test]
+fn a_smudge_is_doubted_only_on_a_page_that_has_been_written_on() {
+    for (filled, is_doubted) in [(0.0, false), (0.5, true)] {
+        let mut page = Page::new(filled, 0);
+        let cell = page.misread(|mark| mark == Mark::Blank, Mark::Written, -1.0);
+        assert_eq!(page.assess().doubt, is_doubted.then_some(Doubt::Cell(cell)));
+    }
+}
