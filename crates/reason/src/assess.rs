@@ -98,10 +98,16 @@ fn judge(
     let mut sheet = Sheet::from_fn(|cell| {
         shares.best(cell, truth[cell], |mark| answer.reading[cell].is_none() || mark != Mark::Blank).0
     });
-    let wildcards = Cell::all().filter(|&cell| sheet[cell].is_written() && answer.reading[cell].is_none());
-    let repair = (answer.excess.values().sum::<f32>()
-        - wildcards.map(|cell| answer.excess[cell].min(wildcard_cost)).sum::<f32>())
-    .max(0.0);
+    let seen = shares.probabilities.likeliest();
+    let repair_of = |cell: Cell| match (seen[cell], sheet[cell]) {
+        // A wildcard may have freed this print cheaply, and then it was not even taken for handwriting.
+        (printed @ Mark::Printed(_), Mark::Blank) => {
+            (shares.probabilities.of(cell, printed) / shares.of(cell, truth[cell], Mark::Blank)).ln()
+        }
+        (_, Mark::Written(_)) if answer.reading[cell].is_none() => (answer.excess[cell] - wildcard_cost).max(0.0),
+        _ => answer.excess[cell],
+    };
+    let repair = Cell::all().map(repair_of).sum::<f32>().max(0.0);
     if repair > calibration.repair_limit {
         return Ok(None);
     }

@@ -202,3 +202,12 @@ fn a_smudge_is_doubted_only_on_a_page_that_has_been_written_on() {
         assert_eq!(page.assess().doubt, is_doubted.then_some(Doubt::Cell(cell)));
     }
 }
+
+#[test]
+fn a_wildcard_does_not_make_clear_print_vanish() {
+    let mut page = Page::new(0.0, 0);
+    let (cell, digit) = page.puzzle.givens.filled().next().unwrap();
+    let extra = Cell::all().find(|&other| other.row() == cell.row() && page.sheet[other] == Mark::Blank).unwrap();
+    (page.logits[extra][Mark::Printed(digit).class()], page.logits[extra][Mark::Written(digit).class()]) = (25.0, 19.0);
+    assert_eq!(page.assess().doubt, Some(Doubt::BreaksRules));
+}
