@@ -16,7 +16,9 @@ _VIEW = ("pixels", np.uint8, (LOCATOR_SIDE, LOCATOR_SIDE))
 ROWS: dict[str, np.dtype[Any]] = {
     ".finder": np.dtype([_VIEW, ("corners", "<f4", (6, 4, 2))]),
     ".tracer": np.dtype([_VIEW, ("coordinates", "<f4", (PLACES, PLACES, 2))]),
-    ".cells": np.dtype([("quick", np.uint8, (24, 24)), ("careful", np.uint8, (40, 40)), ("labels", np.uint8, (3,))]),
+    ".quick": np.dtype([("pixels", np.uint8, (24, 24)), ("labels", np.uint8, (3,)), ("spot", np.uint8, (3,))]),
+    ".careful": np.dtype([("pixels", np.uint8, (2, 32, 32)), ("labels", np.uint8, (3,))]),
+    ".page": np.dtype([("clues", "<f4", (81, 16)), ("classes", np.uint8, (81,))]),
 }
 
 
@@ -39,7 +41,7 @@ class Mixture:
 
 
 def field(rows: NDArray[np.void], name: str) -> torch.Tensor:
-    return torch.from_numpy(np.array(rows[name]))
+    return torch.as_tensor(np.array(rows[name]), device=torch.get_default_device())
 
 
 def relit(pixels: torch.Tensor, inverted: float) -> torch.Tensor:
@@ -48,6 +50,8 @@ def relit(pixels: torch.Tensor, inverted: float) -> torch.Tensor:
     def each(low: float, high: float) -> torch.Tensor:
         return torch.empty(len(pixels), 1, 1, 1).uniform_(low, high)
 
-    tones = (pixels[:, None].float() / 255 + 1e-3) ** each(-0.4, 0.4).exp() * each(0.6, 1.1)
+    tones = (pixels.reshape(len(pixels), -1, *pixels.shape[-2:]).float() / 255 + 1e-3) ** each(-0.4, 0.4).exp() * each(
+        0.6, 1.1
+    )
     tones = tones + torch.randn_like(tones) * 0.015 * each(0, 1) ** 3
     return torch.where(each(0, 1) < inverted, 1.1 - tones, tones) * 255

@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 
 HELD_OUT_EVERY = 6
+COLUMNS = ["file", "digits", "givens", "pencil", "corners", "set"]
 
 Row = dict[str, str]
 
@@ -19,13 +20,15 @@ def is_held_out(row: Row) -> bool:
     return zlib.crc32(puzzle.encode()) % HELD_OUT_EVERY == 0
 
 
-def write_part(folder: Path, held_out: bool, out: Path) -> Path:
-    """Writes one part of `folder`'s labels to `out`, with the photos' full paths."""
-    rows = [
-        row | {"file": str(folder / row["file"])} for row in read(folder / "labels.csv") if is_held_out(row) == held_out
-    ]
+def write(rows: list[Row], out: Path) -> Path:
     with out.open("w", newline="") as target:
-        writer = csv.DictWriter(target, list(rows[0]))
+        writer = csv.DictWriter(target, COLUMNS, extrasaction="ignore")
         writer.writeheader()
         writer.writerows(rows)
     return out
+
+
+def write_training_part(folder: Path, out: Path) -> Path:
+    """With the photos' full paths."""
+    rows = [row for row in read(folder / "labels.csv") if not is_held_out(row)]
+    return write([row | {"file": str(folder / row["file"])} for row in rows], out)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from crops import PLACES, UNKNOWN, field, relit
-from networks import CLASSES, POSES
+from networks import CLASSES, KINDS, POSES
 
 Losses = dict[str, Tensor]
 Lesson = Callable[[nn.Module, NDArray[np.void]], Losses]
@@ -19,8 +19,10 @@ Lesson = Callable[[nn.Module, NDArray[np.void]], Losses]
 TRACER_MARGIN = 1.3  # cells; as in crates/vision/src/tracer.rs
 POSED_SHARE = 0.125  # of each batch of cells, which is shown turned or mirrored
 
-_CENTRES = (torch.arange(PLACES) + 0.5) / PLACES
-PLACE_CENTRES = torch.stack(torch.meshgrid(_CENTRES, _CENTRES, indexing="xy"), dim=-1)
+
+def place_centres() -> Tensor:
+    centres = (torch.arange(PLACES) + 0.5) / PLACES
+    return torch.stack(torch.meshgrid(centres, centres, indexing="xy"), dim=-1)
 
 
 def coin() -> bool:
@@ -47,7 +49,7 @@ def finder(network: nn.Module, rows: NDArray[np.void]) -> Losses:
     order = ((first + torch.arange(4)) % 4)[..., None].expand(-1, -1, -1, 2)
     corners, edges = corners.gather(2, order), edges.gather(2, order)
 
-    offsets = corners[:, None, None] - PLACE_CENTRES[:, :, None, None]
+    offsets = corners[:, None, None] - place_centres()[:, :, None, None]
     along = functional.normalize(edges, dim=-1)[:, None, None]
     depth, grid = (offsets[..., 0] * along[..., 1] - offsets[..., 1] * along[..., 0]).amin(-1).max(-1)
     wanted = offsets.gather(3, grid[..., None, None, None].expand(-1, -1, -1, 1, 4, 2))[:, :, :, 0]
@@ -75,7 +77,7 @@ def tracer(network: nn.Module, rows: NDArray[np.void]) -> Losses:
     wanted = wanted.nan_to_num(-9).clamp(-9, 18)
     depth = (4.5 - (wanted - 4.5).abs()).amin(-1)
     near = (depth > -0.25).float()
-    nominal = PLACE_CENTRES * (9 + 2 * TRACER_MARGIN) - TRACER_MARGIN
+    nominal = place_centres() * (9 + 2 * TRACER_MARGIN) - TRACER_MARGIN
     phases = torch.stack([(math.tau * wanted).cos(), (math.tau * wanted).sin()], dim=-1).flatten(-2)
 
     said = network(relit(pixels, inverted=0.05))
@@ -95,9 +97,19 @@ def class_losses(logits: Tensor, classes: Tensor) -> Tensor:
     return -torch.cat([logs, either], dim=1).gather(1, classes.clamp(max=CLASSES + 8)[:, None])[:, 0]
 
 
-def cells(crop: str, network: nn.Module, rows: NDArray[np.void]) -> Losses:
-    pixels = field(rows, crop)
-    classes, pencilled, hidden = field(rows, "labels").long().unbind(1)
+def cell_losses(said: Tensor, labels: Tensor, upright: Tensor) -> Losses:
+    classes, pencilled, hidden = labels.unbind(1)
+    flag = partial(functional.binary_cross_entropy_with_logits, reduction="none")
+    pencil = flag(said[:, CLASSES], (pencilled == 1).float())
+    return {
+        "class": weighted_mean(class_losses(said[:, :CLASSES], classes), (upright & (classes != UNKNOWN)).float()),
+        "pencil": 0.1 * weighted_mean(pencil, (pencilled != UNKNOWN).float()),
+        "hidden": flag(said[:, CLASSES + 1], hidden.float()).mean(),
+    }
+
+
+def quick(network: nn.Module, rows: NDArray[np.void]) -> Losses:
+    pixels, spot = field(rows, "pixels"), field(rows, "spot")
     # The first rows are shown in each pose in turn, and teach the poses; no other row does, so that poses have
     # equal priors. Mirroring comes before turning clockwise, as in crates/vision/src/cells.rs.
     each = int(len(rows) * POSED_SHARE) // POSES
@@ -107,21 +119,33 @@ def cells(crop: str, network: nn.Module, rows: NDArray[np.void]) -> Losses:
     posed = each * POSES
     poses = torch.arange(posed) // each
     upright = torch.cat([poses == 0, torch.ones(len(rows) - posed, dtype=torch.bool)])
+    wanted = torch.cat([spot[:, :2] / 250 - 0.5, (spot[:, 2:].clamp(min=1) / 250).log()], dim=1)
 
     said = network(relit(pixels, inverted=0.03))
-    known = (upright & (classes != UNKNOWN)).float()
-    flag = partial(functional.binary_cross_entropy_with_logits, reduction="none")
-    return {
-        "class": weighted_mean(class_losses(said[:, :CLASSES], classes), known),
-        "pose": 0.15 * functional.cross_entropy(said[:posed, CLASSES : CLASSES + POSES], poses),
-        "pencil": 0.1 * weighted_mean(flag(said[:, -2], (pencilled == 1).float()), (pencilled != UNKNOWN).float()),
-        "hidden": flag(said[:, -1], hidden.float()).mean(),
+    misplaced = functional.smooth_l1_loss(said[:, -3:], wanted, reduction="none", beta=0.03) @ torch.tensor([1, 1, 0.5])
+    return cell_losses(said, field(rows, "labels").long(), upright) | {
+        "pose": 0.15 * functional.cross_entropy(said[:posed, CLASSES + 2 : -3], poses),
+        "spot": weighted_mean(misplaced, (upright & (spot[:, 0] != UNKNOWN)).float()),
     }
 
 
-LESSONS: dict[str, Lesson] = {
-    "finder": finder,
-    "tracer": tracer,
-    "quick": partial(cells, "quick"),
-    "careful": partial(cells, "careful"),
-}
+def careful(network: nn.Module, rows: NDArray[np.void]) -> Losses:
+    pixels, labels = field(rows, "pixels").float(), field(rows, "labels").long()
+    # There are few real hands, so each close-up is warped anew; more so where it may be handwriting.
+    reach = torch.where(labels[:, 0] >= 10, 0.055, 0.03)[:, None, None, None]
+    warp = functional.interpolate(torch.randn(len(rows), 2, 3, 3) * reach, size=32, mode="bilinear", align_corners=True)
+    still = functional.affine_grid(torch.eye(2, 3)[None], [1, 1, 32, 32], align_corners=False)
+    places = still + warp.permute(0, 2, 3, 1)
+    pixels[:, 1:] = functional.grid_sample(pixels[:, 1:], places, padding_mode="border", align_corners=False)
+    return cell_losses(network(relit(pixels, inverted=0.03)), labels, torch.tensor(True))
+
+
+def page(network: nn.Module, rows: NDArray[np.void]) -> Losses:
+    clues, classes = field(rows, "clues"), field(rows, "classes").long()
+    blank, printed, written = (clues[..., :KINDS] + network(clues)).log_softmax(-1).unbind(-1)
+    logs = torch.stack([blank, printed, written, torch.logaddexp(printed, written)], dim=-1)
+    kinds = ((classes + 8) // 9).clamp(max=KINDS)
+    return {"kind": 81 * weighted_mean(-logs.gather(2, kinds[..., None])[..., 0], (classes != UNKNOWN).float())}
+
+
+LESSONS: dict[str, Lesson] = {lesson.__name__: lesson for lesson in (finder, tracer, quick, careful, page)}

@@ -1,4 +1,4 @@
-"""The four networks. Each takes grey squares with values from 0 to 255, and normalises them itself."""
+"""The five networks. Each normalises its own input: grey squares with values from 0 to 255, or clues."""
 
 import torch
 from torch import Tensor, nn
@@ -6,6 +6,8 @@ from torch.nn import functional
 
 CLASSES = 19
 POSES = 8
+KINDS = 3  # blank, printed, handwritten
+CLUES = 16
 
 
 def conv(before: int, after: int, stride: int = 1, size: int = 3, padded: bool = True) -> nn.Sequential:
@@ -42,23 +44,92 @@ class Hourglass(nn.Module):
         return places
 
 
-class CellReader(nn.Module):
-    """From one cell to the logits of its class, of its pose, of holding candidates and of being hidden."""
+def normalised(pixels: Tensor) -> Tensor:
+    centred = pixels.float() - pixels.float().mean((2, 3), keepdim=True)
+    # The constant keeps the noise of an empty cell from being blown up into strokes.
+    return (centred / (centred.abs().mean((2, 3), keepdim=True) + 2)).contiguous(memory_format=torch.channels_last)
 
-    def __init__(self, layers: list[nn.Module], features: int, hidden: int) -> None:
+
+def head(hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.BatchNorm1d(hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+class Quick(nn.Module):
+    """From a cell to the logits of its class, of candidates, of being hidden and of its pose; and its digit's spot."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self.layers = nn.Sequential(*layers, nn.Flatten(), nn.Linear(features, hidden, bias=False))
-        self.head = nn.Sequential(nn.BatchNorm1d(hidden), nn.ReLU(), nn.Linear(hidden, CLASSES + POSES + 2))
+        layers = conv(1, 16, 2, size=4), conv(16, 32, 2), conv(32, 48, padded=False)
+        self.layers = nn.Sequential(*layers, nn.Flatten(), nn.Linear(48 * 16, 96, bias=False))
+        self.head = head(96, CLASSES + 2 + POSES + 3)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        centred = pixels.float() - pixels.float().mean((2, 3), keepdim=True)
-        # The constant keeps the noise of an empty cell from being blown up into strokes.
-        scaled = centred / (centred.abs().mean((2, 3), keepdim=True) + 2)
-        scores: Tensor = self.head(self.layers(scaled.contiguous(memory_format=torch.channels_last)))
+        scores: Tensor = self.head(self.layers(normalised(pixels)))
         return scores
 
 
-SIDES = {"finder": 128, "tracer": 128, "quick": 24, "careful": 40}
+class Careful(nn.Module):
+    """From a cell and a close-up of its digit to the logits of its class, of candidates and of being hidden."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.whole = nn.Sequential(conv(1, 16, 2, size=4), conv(16, 32, 2), conv(32, 40), conv(40, 48, 2), nn.Flatten())
+        close = conv(1, 32, 2, size=4), conv(32, 56, 2), conv(56, 64), conv(64, 64), conv(64, 96, 2)
+        self.close = nn.Sequential(*close, nn.Flatten())
+        self.both = nn.Linear((48 + 96) * 16, 160, bias=False)
+        self.head = head(160, CLASSES + 2)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        features = self.whole(normalised(pixels[:, :1])), self.close(normalised(pixels[:, 1:]))
+        scores: Tensor = self.head(self.both(torch.cat(features, dim=1)))
+        return scores
+
+
+class Comparison(nn.Module):
+    """Shifts each cell's log-probabilities of the three kinds, by comparing it with the other cells of each kind."""
+
+    TRAITS = 12
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.traits = nn.Linear(width, self.TRAITS)
+        compared = width + KINDS * (self.TRAITS + 2)
+        self.judge = nn.Sequential(
+            nn.Linear(compared, 56), nn.ReLU(), nn.Linear(56, 24), nn.ReLU(), nn.Linear(24, KINDS)
+        )
+
+    def forward(self, cells: Tensor, kinds: Tensor) -> Tensor:
+        shares, traits = kinds.softmax(-1), self.traits(cells)
+        others = shares.sum(1, keepdim=True) - shares + 0.25
+        # For each kind, how far this cell lies from the mean of the other cells of that kind.
+        sums = (shares.transpose(1, 2) @ traits)[:, None]
+        gaps = (sums - (others + shares - 0.25)[..., None] * traits[:, :, None]) / others[..., None]
+        shifts: Tensor = self.judge(torch.cat([cells, gaps.flatten(2), others.log() / 2, shares], dim=-1))
+        return shifts
+
+
+class Page(nn.Module):
+    """From the clues of 81 cells (crates/vision/src/page.rs) to a shift of each one's logits for each kind."""
+
+    # Bounds on each clue, which also scale it. Past them, more says nothing more.
+    LOW = (-14, -14, -14, 0, -10, -10, 0, 0, -2, -0.3, -0.3, -1.6, -5, -5, -5.5, 2)
+    HIGH = (0, 0, 0, 14, 10, 10, 1, 1, 4, 0.3, 0.3, -0.2, 1, 2, 1, 6)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = nn.Sequential(nn.Linear(CLUES, 32), nn.ReLU(), nn.Linear(32, 16))
+        self.first, self.second = Comparison(32), Comparison(32)
+
+    def forward(self, clues: Tensor) -> Tensor:
+        low, high = torch.tensor(self.LOW), torch.tensor(self.HIGH)
+        scaled = ((clues - (low + high) / 2) * (6 / (high - low))).clamp(-3, 3)
+        cells, kinds = torch.cat([scaled, self.cells(scaled)], dim=-1), clues[..., :KINDS]
+        first = self.first(cells, kinds)
+        shifts: Tensor = first + self.second(cells, kinds + first)
+        return shifts
+
+
+SIDES = {"finder": 128, "tracer": 128, "quick": 24, "careful": 32}
 
 
 def build(name: str) -> nn.Module:
@@ -68,7 +139,14 @@ def build(name: str) -> nn.Module:
         case "tracer":
             return Hourglass(7)
         case "quick":
-            return CellReader([conv(1, 16, 2, size=4), conv(16, 32, 2), conv(32, 48, padded=False)], 48 * 16, 96)
+            return Quick()
+        case "careful":
+            return Careful()
         case _:
-            layers = [conv(1, 24, 2, size=4), conv(24, 32), conv(32, 64, 2), conv(64, 64), conv(64, 96, 2)]
-            return CellReader([*layers], 96 * 25, 144)
+            return Page()
+
+
+def example_input(name: str) -> Tensor:
+    if name == "page":
+        return torch.zeros(2, 81, CLUES)
+    return torch.zeros(2, 2 if name == "careful" else 1, SIDES[name], SIDES[name], dtype=torch.uint8)

@@ -14,6 +14,7 @@ use tracing::{Instrument, info, info_span, warn};
 
 use crate::context::{Context, back_off, insist};
 use crate::lease::{Halt, Lease};
+use crate::metrics::{Ending, METRICS, in_postgres};
 
 /// RabbitMQ closes a channel on which a message stays unsettled for half an hour.
 const LONGEST_HOLD: Duration = Duration::from_secs(10 * 60);
@@ -48,6 +49,7 @@ impl Consumer {
         slots: usize,
         handler: Handler,
     ) -> Arc<Self> {
+        METRICS.start(stage, slots);
         let (context, shutdown) = (Arc::clone(context), shutdown.clone());
         Arc::new(Self { context, stage, slots, handler, shutdown, failures: 0.into(), subscribed: false.into() })
     }
@@ -112,7 +114,7 @@ impl Consumer {
             if self.shutdown.stop.is_cancelled() {
                 return;
             }
-            match store.claim(task, self.stage, tuning.lease).await {
+            match in_postgres("claim", store.claim(task, self.stage, tuning.lease)).await {
                 Ok(Some(claim)) => break claim,
                 Ok(None) => return,
                 Err(error) => warn!(%error, batch = task.0, "cannot claim"),
@@ -127,24 +129,45 @@ impl Consumer {
             run_id = claim.ticket.run.0,
             batch = task.0
         );
-        self.work(Arc::new(Lease::new(Arc::clone(&self.context), claim))).instrument(span).await;
+        let (stage, lease) = ([self.stage.name()], Arc::new(Lease::new(Arc::clone(&self.context), claim)));
+        let (busy, timer) = (
+            METRICS.busy_slots.with_label_values(&stage),
+            METRICS.task_seconds.with_label_values(&stage).start_timer(),
+        );
+        busy.inc();
+        let ending = self.work(Arc::clone(&lease)).instrument(span).await;
+        busy.dec();
+        timer.observe_duration();
+        METRICS.tasks.with_label_values(&[stage[0], ending.into()]).inc();
+        METRICS.compute_seconds.with_label_values(&stage).inc_by(lease.effort().as_secs_f64());
+        match ending {
+            Ending::Done if lease.claim.images > 0 => {
+                METRICS.batch_images.with_label_values(&stage).observe(lease.claim.images.into())
+            }
+            // The fault may be this worker's own, so it stands aside for the others.
+            Ending::Retried => drop(
+                self.shutdown.stop.run_until_cancelled(back_off(self.failures.fetch_add(1, Ordering::Relaxed))).await,
+            ),
+            _ => {}
+        }
     }
 
-    async fn work(&self, lease: Arc<Lease>) {
+    async fn work(&self, lease: Arc<Lease>) -> Ending {
         let (started, stop) = (Instant::now(), &self.shutdown.stop);
         info!(attempt = lease.claim.attempts, "claimed");
         let setback = match stop.run_until_cancelled((self.handler)(Arc::clone(&lease))).await {
             None => Setback::Drain,
             Some(Ok(())) => {
                 self.failures.store(0, Ordering::Relaxed);
-                return info!(milliseconds = started.elapsed().as_millis() as u64, "done");
+                info!(milliseconds = started.elapsed().as_millis() as u64, "done");
+                return Ending::Done;
             }
             Some(Err(halt)) => {
                 warn!(error = %halt, "not done");
                 if matches!(halt, Halt::Hung) {
                     self.shutdown.hung.cancel();
                 }
-                let Some(setback) = halt.setback() else { return };
+                let Some(setback) = halt.setback() else { return Ending::Lost };
                 setback
             }
         };
@@ -153,9 +176,10 @@ impl Consumer {
             Ok(_) => info!("handed back"),
             Err(error) => warn!(%error, "cannot hand back"),
         }
-        if matches!(setback, Setback::Passing(_)) {
-            // The fault may be this worker's own, so it stands aside for the others.
-            stop.run_until_cancelled(back_off(self.failures.fetch_add(1, Ordering::Relaxed))).await;
+        match setback {
+            Setback::Drain => Ending::Drained,
+            Setback::Passing(_) => Ending::Retried,
+            Setback::Permanent(_) => Ending::Failed,
         }
     }
 }

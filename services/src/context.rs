@@ -1,11 +1,15 @@
 //! What all the loops of one worker process share.
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use ninefold_queue::Broker;
 use ninefold_s3::{Access, S3, S3Url};
 use ninefold_store::{Run, Store};
+use ninefold_stored::ServiceRun;
+use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
@@ -29,13 +33,42 @@ pub(crate) struct Context {
     /// For Ninefold's own objects.
     pub s3: S3,
     pub tuning: Tuning,
+    /// Set while a coordinator cannot publish.
+    pub is_cut_off: AtomicBool,
     sources: Mutex<HashMap<Access, S3>>,
 }
 
 impl Context {
     pub(crate) async fn new(store: Store, broker: Broker, tuning: Tuning) -> Self {
         let s3 = S3::new(&Access::default()).await;
-        Self { store, broker, sources: Mutex::new([(Access::default(), s3.clone())].into()), s3, tuning }
+        Self {
+            store,
+            broker,
+            is_cut_off: false.into(),
+            sources: Mutex::new([(Access::default(), s3.clone())].into()),
+            s3,
+            tuning,
+        }
+    }
+
+    pub(crate) fn stored(&self, run: Run) -> ServiceRun {
+        ServiceRun::new(self.store.clone(), self.s3.clone(), run, Handle::current())
+    }
+
+    /// Does work that blocks, and meanwhile keeps other coordinators off it by calling `renew`.
+    pub(crate) async fn holding<T: Send + 'static, F: Future>(
+        self: &Arc<Self>,
+        renew: impl Fn() -> F,
+        work: impl FnOnce(&Self) -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<T> {
+        let context = Arc::clone(self);
+        let mut working = tokio::task::spawn_blocking(move || work(&context));
+        loop {
+            match tokio::time::timeout(self.tuning.lease / 4, &mut working).await {
+                Ok(done) => return done?,
+                Err(_) => drop(renew().await),
+            }
+        }
     }
 
     /// The client for one of a run's objects. Uploads and staged copies are ours; the rest is the source's.

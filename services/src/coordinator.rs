@@ -1,17 +1,20 @@
-//! The coordinator: publishes tasks, takes back lapsed leases, ends runs and sweeps up after them. It keeps no state,
-//! so any number may run. Each duty has a loop of its own, so that one server's absence does not stop the others.
+//! The coordinator: publishes tasks, takes back lapsed leases, ends runs, sweeps up after them, evaluates them, and
+//! sees to the nightly job. It keeps no state, so any number may run. Each duty has a loop of its own, so that one
+//! server's absence does not stop the others.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use ninefold_queue::Session;
+use ninefold_queue::{QueueError, Session};
 use ninefold_store::{Dispatch, Stage};
 use strum::VariantArray;
 use tokio::sync::watch;
 use tracing::{info, warn};
 
 use crate::context::{Context, back_off, insist};
-use crate::runs;
+use crate::metrics::{METRICS, in_postgres};
+use crate::{evaluations, nightly, runs};
 
 /// A round comes when something has changed, but no sooner and no later than this after the last.
 const SOONEST: Duration = Duration::from_millis(50);
@@ -32,22 +35,23 @@ pub(crate) async fn coordinate(context: Arc<Context>) {
     let publish = async {
         let (mut rounds, mut session) = (Rounds::new(&changes), None);
         loop {
-            rounds.next(publish(&context, &mut session).await).await;
+            let outcome = publish(&context, &mut session).await;
+            let is_cut_off = outcome.as_ref().is_err_and(anyhow::Error::is::<QueueError>);
+            context.is_cut_off.store(is_cut_off, Ordering::Relaxed);
+            for stage in Stage::VARIANTS.iter().filter(|_| is_cut_off) {
+                METRICS.consumers.with_label_values(&[stage.name()]).set(0);
+            }
+            rounds.next(outcome).await;
         }
     };
-    let supervise = async {
-        let mut rounds = Rounds::new(&changes);
-        loop {
-            rounds.next(supervise(&context).await).await;
-        }
-    };
-    let sweep = async {
-        let mut rounds = Rounds::new(&changes);
-        loop {
-            rounds.next(sweep(&context).await).await;
-        }
-    };
-    tokio::join!(listen, publish, supervise, sweep);
+    tokio::join!(
+        listen,
+        publish,
+        Rounds::new(&changes).of(|| supervise(&context)),
+        Rounds::new(&changes).of(|| sweep(&context)),
+        Rounds::new(&changes).of(|| evaluations::evaluate_finished(&context)),
+        Rounds::new(&changes).of(|| nightly::attend(&context)),
+    );
 }
 
 struct Rounds {
@@ -60,10 +64,16 @@ impl Rounds {
         Self { changes: changes.clone(), failures: 0 }
     }
 
+    async fn of<F: Future<Output = anyhow::Result<()>>>(mut self, duty: impl Fn() -> F) {
+        loop {
+            self.next(duty().await).await;
+        }
+    }
+
     /// Waits for the round after one that ended like this.
     async fn next(&mut self, outcome: anyhow::Result<()>) {
         if let Err(error) = outcome {
-            warn!(%error, "trying again");
+            warn!(error = format!("{error:#}"), "trying again");
             self.failures += 1;
             return back_off(self.failures).await;
         }
@@ -81,10 +91,12 @@ async fn publish(context: &Context, kept: &mut Option<Session>) -> anyhow::Resul
     };
     for &stage in Stage::VARIANTS {
         let depth = session.depth(stage.name()).await?;
+        METRICS.consumers.with_label_values(&[stage.name()]).set(depth.consumers.into());
         // Ingest holds its slot for a whole archive, so a run gets only one in each worker.
         let window = depth.consumers.max(1) * if stage == Stage::Ingest { 1 } else { WINDOW };
         let dispatch = Dispatch { stage, window, ready: depth.ready, grace: context.tuning.lease / 8 };
-        let tasks: Vec<i64> = context.store.dispatch(dispatch).await?.into_iter().map(|task| task.0).collect();
+        let tasks: Vec<i64> =
+            in_postgres("dispatch", context.store.dispatch(dispatch)).await?.into_iter().map(|task| task.0).collect();
         session.publish(stage.name(), &tasks).await?;
     }
     *kept = Some(session);
@@ -93,6 +105,7 @@ async fn publish(context: &Context, kept: &mut Option<Session>) -> anyhow::Resul
 
 async fn supervise(context: &Context) -> anyhow::Result<()> {
     while let Some(expired) = context.store.expire().await? {
+        METRICS.lapsed_leases.inc();
         warn!(run_id = expired.run.0, batch = expired.task.0, split = expired.split, "a lease has lapsed");
     }
     for (run, state) in context.store.end_runs(context.tuning.patience).await? {

@@ -9,6 +9,7 @@ use ninefold_store::{Batch, BatchMember, Place};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::lease::Halt;
+use crate::metrics::in_s3;
 
 /// Neighbours in an archive share a request while they start within one block of this size.
 const BLOCK: u64 = 4 << 20;
@@ -38,9 +39,11 @@ async fn fetch(s3: S3, Batch { source, container, members, .. }: Batch) -> Resul
         .filter_map(|member| if let Place::Within(extent) = member.place { Some(extent) } else { None })
         .collect();
     match (&members[0].place, &container, extents.first().zip(extents.last())) {
-        (Place::Loose(object), ..) => Ok(vec![input(&members[0], Some(object), Ok(s3.read(object).await?))]),
+        (Place::Loose(object), ..) => {
+            Ok(vec![input(&members[0], Some(object), Ok(in_s3("get", s3.read(object)).await?))])
+        }
         (_, Some(container), Some((first, last))) => {
-            let bytes = s3.read_range(container, first.offset..last.offset + last.length).await?;
+            let bytes = in_s3("get", s3.read_range(container, first.offset..last.offset + last.length)).await?;
             let unpack = |extent: &Extent| {
                 let packed = &bytes[(extent.offset - first.offset) as usize..][..extent.length as usize];
                 let unpacked = read_limited(extent.packing.unpack(packed), extent.length.min(BLOCK));

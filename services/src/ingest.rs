@@ -15,6 +15,7 @@ use tokio::runtime::Handle;
 
 use crate::context::insist;
 use crate::lease::{Halt, Lease};
+use crate::metrics::in_s3;
 use crate::{BATCH_BYTES, BATCH_IMAGES};
 
 /// Archives that one worker reads at once. They mostly wait, and a large one must not keep a small one out.
@@ -140,7 +141,7 @@ impl Cutter {
                 };
                 lease.waiting_for(room).await?;
                 let url = lease.object_name(&lease.claim.run.staging(), format_args!("-{}", members[0].item));
-                lease.waiting_for(context.s3.put(&url, copy)).await??
+                lease.waiting_for(in_s3("put", context.s3.put(&url, copy))).await??
             }
         };
         let url = container.url.clone();

@@ -1,13 +1,14 @@
 //! A claimed task in a worker's hands. Its lease is renewed only by progress, so a worker that is stuck loses it.
 
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ninefold_s3::{S3Error, S3Url};
 use ninefold_store::{Claim, Setback, StoreError};
 use ninefold_vision::NetworkError;
 
 use crate::context::{Context, insist};
+use crate::metrics::in_postgres;
 
 /// A lease is renewed this many times in its length.
 const RENEWALS: u32 = 4;
@@ -70,11 +71,17 @@ pub(crate) struct Lease {
     pub context: Arc<Context>,
     pub claim: Claim,
     renewed: Mutex<Instant>,
+    effort: Mutex<Duration>,
 }
 
 impl Lease {
     pub(crate) fn new(context: Arc<Context>, claim: Claim) -> Self {
-        Self { context, claim, renewed: Mutex::new(Instant::now()) }
+        Self { context, claim, renewed: Mutex::new(Instant::now()), effort: Mutex::default() }
+    }
+
+    /// The time that its steps have taken.
+    pub(crate) fn effort(&self) -> Duration {
+        *self.effort.lock().expect("nothing panics while it holds the lock")
     }
 
     /// Tells that the work has moved on. It is cheap to call often.
@@ -84,7 +91,7 @@ impl Lease {
         if renewed().elapsed() < length / RENEWALS {
             return Ok(());
         }
-        let held = self.context.store.renew(self.claim.ticket, length).await;
+        let held = in_postgres("renew", self.context.store.renew(self.claim.ticket, length)).await;
         *renewed() = Instant::now();
         // If Postgres is away, the work goes on: the commit will tell whether the lease has held.
         match held {
@@ -98,9 +105,10 @@ impl Lease {
         &self,
         work: impl FnOnce() -> Result<T, Halt> + Send + 'static,
     ) -> Result<T, Halt> {
-        let mut working = tokio::task::spawn_blocking(work);
+        let (started, mut working) = (Instant::now(), tokio::task::spawn_blocking(work));
         for _ in 0..TICKS {
             if let Ok(done) = tokio::time::timeout(self.context.tuning.lease / TICKS, &mut working).await {
+                *self.effort.lock().expect("nothing panics while it holds the lock") += started.elapsed();
                 let done = done??;
                 return self.progress().await.map(|()| done);
             }
@@ -125,9 +133,9 @@ impl Lease {
     /// Repeats a write until Postgres answers. Each is safe to repeat, since it checks the ticket.
     pub(crate) async fn commit<F: Future<Output = Result<bool, StoreError>>>(
         &self,
-        write: impl FnMut() -> F,
+        mut write: impl FnMut() -> F,
     ) -> Result<(), Halt> {
-        match tokio::time::timeout(self.context.tuning.lease * 2, insist(write)).await {
+        match tokio::time::timeout(self.context.tuning.lease * 2, insist(|| in_postgres("commit", write()))).await {
             Ok(true) => Ok(()),
             Ok(false) => Err(Halt::Lost),
             Err(_) => Err(Halt::Passing("PostgreSQL does not take the results".to_owned())),

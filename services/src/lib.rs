@@ -4,11 +4,15 @@
 mod consumer;
 mod context;
 mod coordinator;
+pub mod evaluations;
 mod fetch;
+mod gauges;
 mod health;
 mod ingest;
 mod lease;
+mod metrics;
 mod models;
+pub mod nightly;
 mod perception;
 pub mod runs;
 mod solver;

@@ -1,29 +1,16 @@
-//! Networks in work storage, in folders named after their hash, so that runs of different models share one fleet.
+//! The networks that a perception worker has loaded. It fetches those of each run from work storage.
 
 use std::sync::Mutex;
 
-use ninefold_bundle::{Bundle, Digest, Files};
+use ninefold_bundle::Digest;
 use ninefold_pipeline::Perceiver;
-use ninefold_s3::{S3, S3Error, S3Url};
+use ninefold_stored::bundles;
 use ninefold_vision::runtime::Runtime;
 
 use crate::lease::{Halt, Lease};
 
 /// Models that a worker keeps loaded in each of its slots.
 const KEPT_MODELS: usize = 3;
-
-/// Uploads whichever of the bundle's networks `work` lacks, and returns their folder.
-pub(crate) async fn publish(s3: &S3, work: &S3Url, bundle: &Bundle) -> Result<S3Url, S3Error> {
-    let folder = work.join(format_args!("models/{}", bundle.id.networks));
-    let present = s3.list(&folder).await?;
-    for (name, bytes) in bundle.network_files() {
-        let url = folder.join(name);
-        if !present.iter().any(|object| object.url == url) {
-            s3.put(&url, bytes.to_vec()).await?;
-        }
-    }
-    Ok(folder)
-}
 
 /// The loaded networks that are not in use.
 pub(crate) struct Models {
@@ -38,6 +25,10 @@ impl Models {
         Self { runtime, idle: Mutex::default(), slots }
     }
 
+    pub(crate) fn is_on_gpu(&self) -> bool {
+        self.runtime.is_on_gpu()
+    }
+
     pub(crate) async fn take(&self, lease: &Lease) -> Result<Perceiver, Halt> {
         let (spec, s3) = (&lease.claim.run.spec, &lease.context.s3);
         let wanted = spec.settings.model.networks;
@@ -46,21 +37,15 @@ impl Models {
         {
             return Ok(perceiver);
         }
-        let mut files = Files::new();
-        for object in s3.list(&spec.networks).await? {
-            let name = object.url.key.rsplit('/').next().unwrap_or_default().to_owned();
-            files.insert(name, lease.waiting_for(s3.read(&object)).await??.into());
-        }
         let damaged = || {
             Halt::Permanent(format!(
                 "the model in {} is missing or damaged; delete that folder, submit with the model again, and retry",
-                spec.networks
+                spec.bundle
             ))
         };
-        let bundle =
-            Bundle::from_files(files).ok().filter(|bundle| bundle.id.networks == wanted).ok_or_else(damaged)?;
+        let bundle = lease.waiting_for(bundles::find(s3, &spec.bundle, wanted)).await??.ok_or_else(damaged)?;
         let runtime = self.runtime.clone();
-        lease.step(move || Ok(Perceiver::new(&runtime, &bundle)?)).await
+        lease.waiting_for(tokio::task::spawn_blocking(move || Ok(Perceiver::new(&runtime, &bundle)?))).await??
     }
 
     pub(crate) fn put_back(&self, lease: &Lease, perceiver: Perceiver) {

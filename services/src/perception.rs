@@ -3,23 +3,24 @@
 //! A batch that keeps killing workers is split until one image is left. That image is then put on trial: it is read
 //! with nothing else going on in the process, right after a built-in sample. Only deaths there count against it.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use futures_util::StreamExt;
 use ninefold_bundle::Digest;
-use ninefold_pipeline::{Input, Perceiver};
-use ninefold_record::{Failure, Page, Perceived, Reason};
+use ninefold_pipeline::{Input, Perceiver, Solver};
+use ninefold_record::{Failure, Page, Perceived, Reason, Record};
 use ninefold_store::{Batch, Place, Work};
+use ninefold_stored::kept_url;
 use tokio::sync::RwLock;
 
 use crate::fetch;
 use crate::lease::{Halt, Lease};
+use crate::metrics::in_s3;
 use crate::models::Models;
 
 /// Deaths on trial after which an image is given up on. One could be chance.
 const MAX_STRIKES: u32 = 3;
-/// Images between two signs of progress.
-const STEP: usize = 8;
 
 pub(crate) struct Perception {
     models: Models,
@@ -38,27 +39,35 @@ impl Perception {
         let given_up = claim.strikes >= MAX_STRIKES;
         let mut frames = Vec::new();
         let mut perceiver = self.models.take(&lease).await?;
-        let mut images = fetch::images(client_for(&lease, batch).await, batch).ready_chunks(STEP);
-        while let Some(fetched) = lease.waiting_for(images.next()).await? {
-            let mut inputs = fetched.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().peekable();
-            while inputs.peek().is_some() {
-                let (inputs, results) = (inputs.by_ref().take(STEP).collect::<Vec<_>>(), &mut Vec::new());
-                if given_up {
-                    results.extend(inputs.into_iter().map(deadly));
-                } else if batch.members.len() == 1 && claim.attempts > 1 {
-                    (perceiver, *results) = self.trial(&lease, perceiver, inputs).await?;
-                } else {
-                    let _shared = lease.waiting_for(self.floor.read()).await?;
-                    (perceiver, *results) = step(&lease, perceiver, inputs).await?;
+        let (mut images, mut fetched) = (fetch::images(client_for(&lease, batch).await, batch).fuse(), VecDeque::new());
+        // Each step is a sign of progress, so a large file has one to itself.
+        loop {
+            let mut inputs = Vec::new();
+            while !Perceiver::is_full_batch(self.models.is_on_gpu(), &inputs) {
+                match fetched.pop_front() {
+                    Some(input) => inputs.push(input),
+                    None if images.is_done() => break,
+                    None => fetched.extend(lease.waiting_for(images.next()).await?.transpose()?.unwrap_or_default()),
                 }
-                results.iter().for_each(|perceived| perceived.write_frame(&mut frames));
             }
+            let results;
+            if inputs.is_empty() {
+                break;
+            } else if given_up {
+                results = inputs.into_iter().map(deadly).collect();
+            } else if batch.members.len() == 1 && claim.attempts > 1 {
+                (perceiver, results) = self.trial(&lease, perceiver, inputs).await?;
+            } else {
+                let _shared = lease.waiting_for(self.floor.read()).await?;
+                (perceiver, results) = step(&lease, perceiver, inputs).await?;
+            }
+            results.iter().for_each(|perceived| perceived.write_frame(&mut frames));
         }
         self.models.put_back(&lease, perceiver);
 
         let url = lease.object_name(&claim.run.spec.folder.join("logits"), ".bin");
-        let logits = lease.waiting_for(context.s3.put(&url, frames)).await??;
-        let committed = lease.commit(|| context.store.perceived(claim.ticket, &logits, given_up)).await;
+        let logits = lease.waiting_for(in_s3("put", context.s3.put(&url, frames))).await??;
+        let committed = lease.commit(|| context.store.perceived(claim.ticket, &logits, given_up, lease.effort())).await;
         match (&committed, &batch.container) {
             (Ok(()), Some(copy)) if batch.staged => lease.discard_if_unneeded(&copy.url).await,
             (Err(Halt::Lost), _) => lease.discard_if_unneeded(&url).await,
@@ -100,13 +109,25 @@ async fn step(
     mut perceiver: Perceiver,
     inputs: Vec<Input>,
 ) -> Result<(Perceiver, Vec<Perceived>), Halt> {
+    let run = &lease.claim.run;
+    // Once its staged copy is gone, a photo can only be had by reading its archive from the front. So those that a
+    // person will want to see are kept.
+    let is_staged = matches!(lease.claim.work, Work::Batch(Batch { staged: true, .. }));
+    let solver = is_staged.then(|| Solver::new(run.spec.settings.mode, run.spec.settings.calibration.as_ref()));
     let read = move || {
         #[cfg(feature = "faults")]
         crate::faults::strike(&inputs)?;
-        let results = perceiver.perceive(inputs)?;
-        Ok((perceiver, results))
+        let results = perceiver.perceive(&inputs)?;
+        let is_doubtful =
+            |image| solver.as_ref().is_some_and(|solver| solver.solve(image).iter().any(Record::is_doubtful));
+        let doubtful = inputs.into_iter().zip(&results).filter(|(_, image)| is_doubtful(image));
+        let doubtful: Vec<_> = doubtful.filter_map(|(input, image)| image.sha256.zip(input.bytes.ok())).collect();
+        Ok((perceiver, results, doubtful))
     };
-    lease.step(read).await
+    let (perceiver, results, doubtful) = lease.step(read).await?;
+    let keep = async |(sha256, photo)| in_s3("put", lease.context.s3.put(&kept_url(run, sha256), photo)).await;
+    lease.waiting_for(futures_util::future::try_join_all(doubtful.into_iter().map(keep))).await??;
+    Ok((perceiver, results))
 }
 
 fn deadly(Input { image, version, bytes }: Input) -> Perceived {

@@ -1,9 +1,11 @@
 //! Steering a run where that takes both Postgres and work storage.
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use ninefold_bundle::Bundle;
 use ninefold_record::Settings;
 use ninefold_s3::{S3, S3Error, S3Url};
 use ninefold_store::{Run, RunSpec, RunState, Store, StoreError, Work};
+use ninefold_stored::bundles;
 
 const COPIES_AT_ONCE: usize = 8;
 
@@ -42,8 +44,15 @@ pub async fn delete(store: &Store, s3: &S3, run: &Run) -> anyhow::Result<()> {
 }
 
 /// Starts the run `name`, which solves the logits of `old` under `settings`, or joins it if it exists. It gets copies
-/// of them, so that either run can be deleted.
-pub async fn redo(store: &Store, s3: &S3, old: &Run, name: &str, settings: Settings) -> anyhow::Result<()> {
+/// of them, of its labels and of its decisions, so that either run can be deleted.
+pub async fn redo(
+    store: &Store,
+    s3: &S3,
+    old: &Run,
+    name: &str,
+    settings: Settings,
+    bundle: &Bundle,
+) -> anyhow::Result<()> {
     let refused = |why: String| Err(StoreError::Refused(why).into());
     if !old.state.is_finished() {
         return refused(format!(
@@ -69,12 +78,22 @@ pub async fn redo(store: &Store, s3: &S3, old: &Run, name: &str, settings: Setti
     };
     let work: Vec<Work> =
         stream::iter(logits.into_iter().enumerate()).map(copy).buffered(COPIES_AT_ONCE).try_collect().await?;
-    let spec = RunSpec { settings, folder: folder.clone(), redo_of: Some(old.name.clone()), ..old.spec.clone() };
+    let bundle = bundles::publish(s3, &old.spec.bundle.parent(), bundle).await?;
+    let spec =
+        RunSpec { settings, bundle, folder: folder.clone(), redo_of: Some(old.name.clone()), ..old.spec.clone() };
+    let labels = match &old.labels {
+        Some(labels) => Some(s3.put(&folder.join("labels/copy.jsonl"), s3.read(labels).await?).await?),
+        None => None,
+    };
     let skipped = store.status(&old.name).await?.skipped;
     let Some(mut submission) = store.create(name, &spec).await? else {
         s3.delete_folder(&folder).await?;
         return refused(format!("the name {name:?} has just been taken; choose another"));
     };
     submission.add(&work).await?;
+    submission.copy_decisions(old.id).await?;
+    if let Some(labels) = &labels {
+        submission.set_labels(labels).await?;
+    }
     Ok(submission.commit(&skipped).await?)
 }

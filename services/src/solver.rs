@@ -6,6 +6,7 @@ use ninefold_pipeline::Solver;
 use ninefold_record::Perceived;
 
 use crate::lease::{Halt, Lease};
+use crate::metrics::{METRICS, in_s3};
 
 /// Images between two signs of progress.
 const STEP: usize = 32;
@@ -13,7 +14,7 @@ const STEP: usize = 32;
 pub(crate) async fn solve(lease: Arc<Lease>) -> Result<(), Halt> {
     let (context, claim) = (&lease.context, &lease.claim);
     let logits = claim.logits.as_ref().ok_or_else(|| Halt::Permanent("the batch has no logits".to_owned()))?;
-    let bytes = lease.waiting_for(context.s3.read(logits)).await??;
+    let bytes = lease.waiting_for(in_s3("get", context.s3.read(logits))).await??;
     let (mut frames, mut records) = (bytes.as_slice(), Vec::new());
     while !frames.is_empty() {
         let images = std::iter::from_fn(|| Perceived::read_frame(&mut frames).transpose())
@@ -23,9 +24,16 @@ pub(crate) async fn solve(lease: Arc<Lease>) -> Result<(), Halt> {
         let solver = Solver::new(claim.run.spec.settings.mode, claim.run.spec.settings.calibration.as_ref());
         records.extend(
             lease
-                .step(move || Ok(images.iter().flat_map(|(image, _)| solver.solve(image)).collect::<Vec<_>>()))
+                .step(move || {
+                    Ok(images
+                        .iter()
+                        .flat_map(|(image, _)| solver.solve_noting(image, |grid| METRICS.count_solution(grid)))
+                        .collect::<Vec<_>>())
+                })
                 .await?,
         );
     }
-    lease.commit(|| context.store.solved(claim.ticket, &records)).await
+    lease.commit(|| context.store.solved(claim.ticket, &records, lease.effort())).await?;
+    records.iter().for_each(|record| METRICS.count_stored(record));
+    Ok(())
 }

@@ -5,14 +5,17 @@ use std::io::{self, Read};
 use anyhow::Context;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use ninefold_bundle::{Bundle, Digest, Digesting};
+use ninefold_labels::Labels;
 use ninefold_record::Settings;
 use ninefold_s3::{Access, Object, S3, S3Url};
 use ninefold_sources::{Archive, Entry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};
 use ninefold_store::{
     ArchiveJob, Batch, BatchMember, Frozen, Place, Run, RunSpec, Store, StoreError, Submission, Work,
 };
+use ninefold_stored::bundles;
 
-use crate::{BATCH_BYTES, BATCH_IMAGES, models, runs};
+use crate::evaluations::upload_labels;
+use crate::{BATCH_BYTES, BATCH_IMAGES, runs};
 
 const UPLOADS_AT_ONCE: usize = 8;
 
@@ -23,6 +26,7 @@ pub struct Request<'a> {
     pub access: Access,
     pub bundle: &'a Bundle,
     pub work: &'a S3Url,
+    pub labels: Option<&'a Labels>,
     pub append: bool,
 }
 
@@ -66,9 +70,12 @@ async fn attempt(store: &Store, s3: &S3, request: &Request<'_>) -> anyhow::Resul
     for source in request.sources {
         new_files.push(unlisted(store, existing.as_ref(), source).await?);
     }
-    let networks = models::publish(s3, request.work, request.bundle).await?;
+    let bundle = bundles::publish(s3, &request.work.join("models"), request.bundle).await?;
     let files = new_files.iter().map(Vec::len).sum();
-    if existing.is_some() && (files == 0 || !request.append) {
+    if let Some(run) = existing.as_ref().filter(|_| files == 0 || !request.append) {
+        if let Some(labels) = request.labels {
+            store.set_labels(run.id, &upload_labels(s3, &run.spec.folder, labels).await?).await?;
+        }
         return Ok(Some(Submitted::Joined { left_out: files }));
     }
 
@@ -87,11 +94,15 @@ async fn attempt(store: &Store, s3: &S3, request: &Request<'_>) -> anyhow::Resul
                     .await?,
             );
         }
+        let labels = match request.labels {
+            Some(labels) => Some(upload_labels(s3, &folder, labels).await?),
+            None => None,
+        };
         let spec = RunSpec {
             settings: request.settings.clone(),
             access: request.access.clone(),
             folder,
-            networks,
+            bundle,
             redo_of: None,
         };
         let submission = match &existing {
@@ -101,6 +112,9 @@ async fn attempt(store: &Store, s3: &S3, request: &Request<'_>) -> anyhow::Resul
         let Some(mut submission) = submission else { return Ok(None) };
         for ((source, files), placed) in request.sources.iter().zip(&new_files).zip(placed) {
             add(&mut submission, &source.name, files, placed).await?;
+        }
+        if let Some(labels) = &labels {
+            submission.set_labels(labels).await?;
         }
         anyhow::Ok(Some(submission))
     };

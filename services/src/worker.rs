@@ -14,7 +14,9 @@ use tracing::info;
 
 use crate::consumer::{Consumer, Handler, Shutdown};
 use crate::context::{Context, insist};
+use crate::gauges::Gauges;
 use crate::lease::Halt;
+use crate::metrics::METRICS;
 use crate::models::Models;
 use crate::perception::Perception;
 use crate::{Tuning, coordinator, health, ingest, solver};
@@ -60,8 +62,11 @@ impl Worker {
             consume(Stage::Ingest, ingest::SLOTS, Box::new(|lease| ingest::ingest(lease).boxed()));
         }
         if role.includes(Role::Perception) {
-            let perception =
-                Perception::new(Models::new(runtime.context("perception needs ONNX Runtime")?, tuning.jobs));
+            let runtime = runtime.context("perception needs ONNX Runtime")?;
+            info!(device = %runtime.device(), "running the networks");
+            METRICS.device.with_label_values(&[runtime.device().to_string()]).set(1);
+            let runtime = runtime.observed(|views| METRICS.network_batch.observe(views as f64));
+            let perception = Perception::new(Models::new(runtime, tuning.jobs));
             consume(
                 Stage::Perception,
                 tuning.jobs,
@@ -75,7 +80,8 @@ impl Worker {
         let mut loops = JoinSet::new();
         if let Some(listener) = listener {
             info!(address = %listener.local_addr()?, "serving health checks");
-            loops.spawn(health::serve(listener, Arc::clone(&context), consumers.clone()));
+            let gauges = role.includes(Role::Coordinator).then(|| Arc::new(Gauges::new(context.store.clone())));
+            loops.spawn(health::serve(listener, Arc::clone(&context), consumers.clone(), gauges));
         }
         let work = async {
             insist(|| context.store.ping()).await;

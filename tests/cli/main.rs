@@ -5,11 +5,18 @@ mod harness;
 
 mod archives;
 mod bad_images;
+mod evaluation;
+mod exports;
 mod generate;
+mod label_files;
 mod labels;
+mod limits;
+mod models;
 mod reading;
 mod reason;
 mod reference_data;
 mod resume;
+mod review;
 mod settings;
+mod solve;
 mod stored_runs;

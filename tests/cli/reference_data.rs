@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::harness::{Ran, Scratch, json_lines, repository};
 use crate::labels;
 
-fn data(name: &str) -> Option<PathBuf> {
+pub(crate) fn data(name: &str) -> Option<PathBuf> {
     let path = std::env::var_os("NINEFOLD_TEST_DATA")
         .map_or_else(|| repository().join("../shared/data"), PathBuf::from)
         .join(name);

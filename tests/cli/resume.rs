@@ -20,7 +20,7 @@ fn frozen_in_mid_run(scratch: &Scratch, command: &str) -> Child {
 }
 
 fn contents(scratch: &Scratch) -> [Vec<u8>; 3] {
-    ["results.jsonl", "logits.bin", "run.json"].map(|name| scratch.read(&format!("run/{name}")))
+    ["results.jsonl", "logits.bin", "index.bin"].map(|name| scratch.read(&format!("run/{name}")))
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn a_torn_tail_in_either_file_is_done_again() {
     scratch.ok("generate -n 6 --out photos.tar");
     scratch.ok("run photos.tar --out run");
     let whole = contents(&scratch);
-    let mut unfinished: Value = serde_json::from_slice(&whole[2]).unwrap();
+    let mut unfinished: Value = serde_json::from_slice(&scratch.read("run/run.json")).unwrap();
     (unfinished["state"], unfinished["counts"]["images"]) = ("unfinished".into(), 0.into());
     unfinished["archives"] = serde_json::json!({});
     for (index, name) in ["run/results.jsonl", "run/logits.bin"].into_iter().enumerate() {

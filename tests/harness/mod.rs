@@ -1,6 +1,8 @@
 //! Runs the `ninefold` binary in a scratch folder, as a user would.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -36,7 +38,10 @@ impl Scratch {
         }) {
             command.env_remove(name);
         }
-        command.env("AWS_EC2_METADATA_DISABLED", "true").envs(self.env.iter().cloned());
+        command
+            .env("AWS_EC2_METADATA_DISABLED", "true")
+            .env("NINEFOLD_REGISTRY", self.path("registry"))
+            .envs(self.env.iter().cloned());
         command.args(line.split_whitespace()).current_dir(&self.folder).stdin(Stdio::null());
         command
     }
@@ -51,6 +56,30 @@ impl Scratch {
         let ran = self.run(line);
         assert_eq!(ran.code, Some(0), "`ninefold {line}` failed:\n{}{}", ran.stdout, ran.stderr);
         ran.stdout
+    }
+
+    #[track_caller]
+    pub(crate) fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.ok(&format!("{line} --json"))).unwrap()
+    }
+
+    pub(crate) fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// Serves the review page on a free port of loopback.
+    pub(crate) fn review(&self, arguments: &str) -> Review {
+        let (mut child, mut url) = (self.spawn(&format!("review {arguments} --listen 0")), String::new());
+        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut url).unwrap();
+        Review { address: url.split('/').nth(2).expect("the page's address").to_owned(), child }
+    }
+
+    /// A copy of the default bundle that takes every photo for far less clear than it is.
+    pub(crate) fn damaged_bundle(&self, to: &str) {
+        self.copy_default_bundle(to);
+        let mut calibration: Value = serde_json::from_slice(&self.read(&format!("{to}/calibration.json"))).unwrap();
+        (calibration["temperature"], calibration["scaling"]) = (4.0.into(), Value::Null);
+        self.write(&format!("{to}/calibration.json"), calibration.to_string());
     }
 
     pub(crate) fn spawn(&self, line: &str) -> Child {
@@ -77,6 +106,57 @@ impl Scratch {
             self.write(&format!("{to}/{}", file.file_name().display()), fs::read(file.path()).unwrap());
         }
     }
+}
+
+/// It is killed when dropped.
+pub(crate) struct Review {
+    child: Child,
+    pub address: String,
+}
+
+impl Review {
+    /// The status and the body. `headers` are whole lines, and stand in for the usual `Host`.
+    pub(crate) fn request(&self, line: &str, headers: Option<&str>, body: &str) -> (u16, Vec<u8>) {
+        let (mut stream, mut reply) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
+        let headers = headers.map_or(format!("Host: {}", self.address), str::to_owned);
+        let fixed = format!("Connection: close\r\nContent-Type: application/json\r\nContent-Length: {}", body.len());
+        stream.write_all(format!("{line} HTTP/1.1\r\n{headers}\r\n{fixed}\r\n\r\n{body}").as_bytes()).unwrap();
+        stream.read_to_end(&mut reply).unwrap();
+        let end = reply.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap();
+        (String::from_utf8_lossy(&reply[9..12]).parse().unwrap(), reply.split_off(end + 4))
+    }
+
+    #[track_caller]
+    pub(crate) fn get(&self, path: &str) -> Value {
+        let (status, body) = self.request(&format!("GET /api/{path}"), None, "");
+        assert_eq!(status, 200, "{}", String::from_utf8_lossy(&body));
+        serde_json::from_slice(&body).unwrap()
+    }
+
+    /// Decides about an item as it was when it was fetched, and returns the status.
+    pub(crate) fn decide(&self, item: &Value, mut verdict: Value) -> u16 {
+        verdict["revision"] = item["revision"].clone();
+        self.request(&format!("POST /api/items/{}/decision", item["id"].as_str().unwrap()), None, &verdict.to_string())
+            .0
+    }
+
+    pub(crate) fn photo(&self, item: &Value) -> Vec<u8> {
+        self.request(&format!("GET /api/items/{}/photo", item["id"].as_str().unwrap()), None, "").1
+    }
+}
+
+impl Drop for Review {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+/// A photo that is read correctly, and left for review.
+pub(crate) fn mirrored(photo: &[u8]) -> Vec<u8> {
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::load_from_memory(photo).unwrap().fliph().write_to(&mut png, image::ImageFormat::Png).unwrap();
+    png.into_inner()
 }
 
 impl From<Output> for Ran {

@@ -55,8 +55,9 @@ fn a_stale_ticket_cannot_commit() {
     system.wait_for_task("state = 'queued'");
     let fresh = claim(Duration::from_secs(600));
 
-    let commits = [stale, fresh, fresh]
-        .map(|ticket| crate::servers::block_on(store.solved(ticket, std::slice::from_ref(&record))).unwrap());
+    let commits = [stale, fresh, fresh].map(|ticket| {
+        crate::servers::block_on(store.solved(ticket, std::slice::from_ref(&record), Duration::ZERO)).unwrap()
+    });
     assert_eq!(commits, [false, true, false]);
     assert_eq!(system.ends("job", "finished").len(), 1);
 }

@@ -8,6 +8,7 @@ mod harness;
 mod bounds;
 mod crashes;
 mod outages;
+mod quality;
 mod security;
 mod servers;
 mod sources;

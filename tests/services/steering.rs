@@ -74,9 +74,11 @@ fn runs_of_different_models_share_one_fleet() {
     let _worker = system.worker("all");
     system.write("a.jpg", example("handwritten.jpg"));
     system.copy_default_bundle("other");
-    let mut manifest: Value = serde_json::from_slice(&system.read("other/manifest.json")).unwrap();
-    manifest["quick"] = manifest["careful"].clone();
-    system.write("other/manifest.json", manifest.to_string());
+    // The middle of the file is in the weights of its largest layer.
+    let mut network = system.read("other/quick.onnx");
+    let middle = network.len() / 8 * 4;
+    network[middle..][..20_000].fill(0);
+    system.write("other/quick.onnx", network);
     let expected = ["", "--model other"].map(|model| json_lines(&system.ok(&format!("run a.jpg --json {model}"))));
     assert_ne!(expected[0], expected[1]);
 

@@ -1,12 +1,53 @@
 //! A bundle's `calibration.json`: how logits become probabilities, and how sure `solved` has to be.
 
+use ninefold_sudoku::Mark;
 use serde::{Deserialize, Serialize};
+
+/// Log-probabilities below this say nothing more, so a scaling sees them as this.
+const LEAST_LOG: f32 = -20.0;
+
+/// A score for each class.
+pub type Logits = [f32; Mark::CLASSES];
+
+/// Vector or matrix scaling, as a correction to the log-probabilities that the temperature gives.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scaling {
+    pub weights: Weights,
+    pub bias: Logits,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Weights {
+    Vector(Logits),
+    Matrix(Box<[Logits; Mark::CLASSES]>),
+}
+
+impl Scaling {
+    /// What the weights multiply: log-probabilities, in tens of nats.
+    pub fn inputs(logits: &Logits) -> Logits {
+        let top = logits.iter().copied().fold(f32::MIN, f32::max);
+        let total = top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln();
+        logits.map(|logit| (logit - total).max(LEAST_LOG) / 10.0)
+    }
+
+    pub fn apply(&self, logits: &Logits, inputs: &Logits) -> Logits {
+        let weighted = |class: usize| match &self.weights {
+            Weights::Vector(weights) => weights[class] * inputs[class],
+            Weights::Matrix(rows) => rows[class].iter().zip(inputs).map(|(weight, input)| weight * input).sum(),
+        };
+        std::array::from_fn(|class| logits[class] + weighted(class) + self.bias[class])
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Calibration {
     /// Logits are divided by this before the softmax.
     pub temperature: f32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scaling: Option<Scaling>,
     /// γ: how much of a cell's probability of being handwritten a wildcard keeps.
     pub wildcard: f32,
     /// ε: the share of handwritten digits that are mistakes.
@@ -31,10 +72,11 @@ impl Default for Calibration {
     fn default() -> Self {
         Self {
             temperature: 1.0,
+            scaling: None,
             wildcard: 0.793,
             mistake_rate: 0.01,
             repair_limit: 7.0,
-            margin: 3.0,
+            margin: 5.0,
             min_location: 0.7,
             min_orientation: 8.0,
             min_confidence: 0.5,
@@ -45,6 +87,12 @@ impl Default for Calibration {
 }
 
 impl Calibration {
+    /// The logits whose softmax is calibrated.
+    pub fn scaled(&self, logits: &Logits) -> Logits {
+        let tempered = logits.map(|logit| logit / self.temperature);
+        self.scaling.as_ref().map_or(tempered, |scaling| scaling.apply(&tempered, &Scaling::inputs(&tempered)))
+    }
+
     pub(crate) fn validate(&self) -> Result<(), String> {
         let ranges = [
             ("temperature", self.temperature, 0.01..=100.0),

@@ -14,8 +14,21 @@ impl Digest {
         Self(Sha256::digest(bytes).into())
     }
 
+    /// Its first bytes, which tell a run's images apart in a quarter of the room.
+    pub fn prefix(&self) -> u64 {
+        u64::from_be_bytes(*self.0.first_chunk().expect("a digest has 32 bytes"))
+    }
+
     pub fn as_bytes(&self) -> &[u8; 32] {
         &self.0
+    }
+}
+
+impl std::str::FromStr for Digest {
+    type Err = hex::FromHexError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        hex::FromHex::from_hex(text).map(Self)
     }
 }
 

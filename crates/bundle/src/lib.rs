@@ -2,22 +2,28 @@
 //! says how far to trust them. The networks and the calibration each have a content hash.
 
 mod calibration;
+mod catalogue;
 mod digest;
 mod manifest;
+mod puzzles;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use calibration::Calibration;
+pub use calibration::{Calibration, Logits, Scaling, Weights};
+pub use catalogue::{BUILT_IN, Catalogue, CatalogueError, Listed};
 pub use digest::{Digest, Digesting};
-pub use manifest::{Manifest, NetworkSpec};
+pub use manifest::{ClassZero, ClassifierSpec, Framing, Manifest, NetworkSpec};
+pub use puzzles::{KnownPuzzles, PuzzleId};
 
 const MANIFEST: &str = "manifest.json";
 const CALIBRATION: &str = "calibration.json";
+const PUZZLES: &str = "puzzles.json";
 
 macro_rules! built_in {
     ($($name:literal),*) => {
@@ -28,7 +34,9 @@ macro_rules! built_in {
 #[derive(Debug, thiserror::Error)]
 pub enum BundleError {
     #[error("cannot read {}: {cause}", path.display())]
-    Read { path: PathBuf, cause: std::io::Error },
+    Read { path: PathBuf, cause: io::Error },
+    #[error("cannot write the bundle to {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
     #[error("the bundle's {file} is not valid: {problem}")]
     Invalid { file: String, problem: String },
 }
@@ -41,9 +49,18 @@ pub struct ModelId {
     pub calibration: Option<Digest>,
 }
 
+/// Short, but long enough to tell bundles apart in a folder's or a run's name.
+impl std::fmt::Display for ModelId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:.12}", self.networks)?;
+        self.calibration.map_or(Ok(()), |calibration| write!(f, "-{calibration:.8}"))
+    }
+}
+
 /// A bundle's files, by name.
 pub type Files = BTreeMap<String, Cow<'static, [u8]>>;
 
+#[derive(Clone)]
 pub struct Bundle {
     pub id: ModelId,
     pub manifest: Manifest,
@@ -55,22 +72,22 @@ pub struct Bundle {
 impl Bundle {
     /// The default bundle, which the binary carries.
     pub fn built_in() -> Self {
-        let files =
-            built_in!("manifest.json", "calibration.json", "finder.onnx", "tracer.onnx", "quick.onnx", "careful.onnx");
-        Self::from_files(files.into_iter().map(|(name, bytes)| (name.to_owned(), bytes.into())).collect())
+        let networks = built_in!("finder.onnx", "tracer.onnx", "quick.onnx", "careful.onnx", "page.onnx");
+        let files = built_in!("manifest.json", "calibration.json", "puzzles.json").into_iter().chain(networks);
+        Self::from_files(files.map(|(name, bytes)| (name.to_owned(), bytes.into())).collect())
             .expect("the built-in bundle is valid")
     }
 
     pub fn open(folder: &Path) -> Result<Self, BundleError> {
         let read = |name: &str| {
             let path = folder.join(name);
-            let bytes = std::fs::read(&path).map_err(|cause| BundleError::Read { path, cause })?;
+            let bytes = fs::read(&path).map_err(|cause| BundleError::Read { path, cause })?;
             Ok::<_, BundleError>((name.to_owned(), Cow::Owned(bytes)))
         };
         let mut files = Files::from([read(MANIFEST)?]);
         let manifest = parse(&files, MANIFEST, Manifest::validate)?;
-        let calibration = folder.join(CALIBRATION).exists().then_some(CALIBRATION);
-        for name in manifest.networks().map(|network| network.file.as_str()).chain(calibration) {
+        for name in manifest.files().chain([CALIBRATION, PUZZLES].into_iter().filter(|name| folder.join(name).exists()))
+        {
             files.extend([read(name)?]);
         }
         Self::from_files(files)
@@ -81,7 +98,7 @@ impl Bundle {
         let calibration =
             files.get(CALIBRATION).map(|_| parse(&files, CALIBRATION, Calibration::validate)).transpose()?;
         let mut hashes = Vec::new();
-        for name in manifest.networks().map(|network| network.file.as_str()).chain([MANIFEST]) {
+        for name in manifest.files().chain([MANIFEST]) {
             hashes.extend(Digest::of(file(&files, name)?).as_bytes());
         }
         let id = ModelId {
@@ -91,20 +108,70 @@ impl Bundle {
         Ok(Self { id, manifest, calibration, files })
     }
 
-    /// The files that [`ModelId::networks`] is the hash of.
-    pub fn network_files(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.files.iter().filter(|(name, _)| *name != CALIBRATION).map(|(name, bytes)| (name.as_str(), bytes.as_ref()))
+    /// The same networks, with what calibrating them has found.
+    pub fn recalibrated(mut self, calibration: &Calibration, puzzles: &KnownPuzzles) -> Result<Self, BundleError> {
+        if self.calibration.as_ref() != Some(calibration) {
+            self.files.extend([json(CALIBRATION, calibration)]);
+        }
+        self.files.extend([json(PUZZLES, puzzles)]);
+        Self::from_files(self.files)
     }
 
-    /// The ONNX file of one of this bundle's networks.
-    pub fn onnx(&self, network: &NetworkSpec) -> &[u8] {
-        &self.files[&network.file]
+    /// A bundle that locates grids as this one does, and has someone else's network classify their cells.
+    pub fn with_classifier(mut self, name: String, spec: ClassifierSpec, files: Files) -> Result<Self, BundleError> {
+        self.files.remove(CALIBRATION);
+        for (file, bytes) in files {
+            if [MANIFEST, CALIBRATION, PUZZLES].contains(&file.as_str())
+                || self.files.insert(file.clone(), bytes).is_some()
+            {
+                return Err(BundleError::Invalid {
+                    file,
+                    problem: "the bundle has a file of that name already".into(),
+                });
+            }
+        }
+        self.files.extend([json(MANIFEST, &Manifest { name, classifier: Some(spec), ..self.manifest })]);
+        Self::from_files(self.files)
+    }
+
+    /// Writes a new folder, which appears whole or not at all.
+    pub fn save(&self, folder: &Path) -> Result<(), BundleError> {
+        let save = || {
+            let folder = std::path::absolute(folder)?;
+            let parent = folder.parent().unwrap_or(&folder);
+            fs::create_dir_all(parent)?;
+            let staging = tempfile::tempdir_in(parent)?;
+            let draft = staging.path().join("bundle");
+            fs::create_dir(&draft)?;
+            self.files.iter().try_for_each(|(name, bytes)| fs::write(draft.join(name), bytes))?;
+            fs::rename(draft, folder)
+        };
+        save().map_err(|cause| BundleError::Write { path: folder.to_owned(), cause })
+    }
+
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// Panics unless the manifest names the file.
+    pub fn file(&self, name: &str) -> &[u8] {
+        &self.files[name]
+    }
+
+    /// Only comparing and calibrating need these, so they are not parsed before.
+    pub fn known_puzzles(&self) -> Result<KnownPuzzles, BundleError> {
+        self.files.get(PUZZLES).map_or_else(|| Ok(KnownPuzzles::default()), |_| parse(&self.files, PUZZLES, |_| Ok(())))
     }
 }
 
 fn file<'a>(files: &'a Files, name: &str) -> Result<&'a [u8], BundleError> {
     let missing = || BundleError::Invalid { file: name.to_owned(), problem: "it is missing".to_owned() };
     files.get(name).map(AsRef::as_ref).ok_or_else(missing)
+}
+
+fn json(name: &str, value: &impl Serialize) -> (String, Cow<'static, [u8]>) {
+    let text = serde_json::to_string_pretty(value).expect("a bundle's files are valid JSON") + "\n";
+    (name.to_owned(), text.into_bytes().into())
 }
 
 fn parse<T: DeserializeOwned>(

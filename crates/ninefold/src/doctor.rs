@@ -93,12 +93,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 
 fn runtime(args: &Args) -> anyhow::Result<String> {
     let bundle = args.model.load()?;
-    let perceived = Perceiver::new(&args.runtime.load()?, &bundle)?.perceive(vec![Input::sample()])?;
+    let runtime = args.runtime.load()?;
+    let perceived = Perceiver::new(&runtime, &bundle)?.perceive(&[Input::sample()])?;
     let record = Solver::new(Default::default(), bundle.calibration.as_ref()).solve(&perceived[0]).remove(0);
     if record.reading.solution.is_none() {
         bail!("the model does not read the built-in sample: {}", record.detail.unwrap_or_default());
     }
-    Ok(format!("the model {:.12} reads the built-in sample on the CPU", bundle.id.networks))
+    Ok(format!("the model {:.12} reads the built-in sample on the device {}", bundle.id.networks, runtime.device()))
 }
 
 fn database(option: &DatabaseOption) -> anyhow::Result<String> {

@@ -3,12 +3,16 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use ninefold_bundle::BundleError;
+use ninefold_bundle::{BundleError, CatalogueError};
+use ninefold_evaluate::Verdict;
+use ninefold_export::Refused;
+use ninefold_labels::LabelError;
 use ninefold_queue::QueueError;
 use ninefold_record::FolderError;
 use ninefold_store::StoreError;
 use ninefold_vision::runtime::RuntimeError;
 
+const GATE_FAILED: u8 = 1;
 const BAD_USAGE: u8 = 2;
 const NOT_FINISHED: u8 = 3;
 
@@ -17,6 +21,11 @@ const NOT_FINISHED: u8 = 3;
 #[error("{0}")]
 struct Usage(String);
 
+/// The report has said why.
+#[derive(Debug, thiserror::Error)]
+#[error("the candidate does not pass: {0}")]
+pub(crate) struct GateFailed(pub Verdict);
+
 pub(crate) fn usage(message: impl Display) -> anyhow::Error {
     Usage(message.to_string()).into()
 }
@@ -24,6 +33,9 @@ pub(crate) fn usage(message: impl Display) -> anyhow::Error {
 /// Returns the exit code.
 pub(crate) fn report(outcome: anyhow::Result<()>) -> u8 {
     let Err(error) = outcome else { return 0 };
+    if error.is::<GateFailed>() {
+        return GATE_FAILED;
+    }
     say(format_args!("error: {error:#}"));
     if is_usage(&error) { BAD_USAGE } else { NOT_FINISHED }
 }
@@ -42,7 +54,10 @@ pub(crate) fn printable(text: &str) -> String {
 
 fn is_usage(error: &anyhow::Error) -> bool {
     error.is::<Usage>()
-        || error.is::<BundleError>()
+        || error.is::<Refused>()
+        || error.is::<LabelError>()
+        || error.is::<CatalogueError>()
+        || error.downcast_ref::<BundleError>().is_some_and(|error| !matches!(error, BundleError::Write { .. }))
         || matches!(error.downcast_ref(), Some(QueueError::InvalidUrl))
         || matches!(
             error.downcast_ref(),

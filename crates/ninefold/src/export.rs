@@ -1,70 +1,104 @@
 //! `ninefold export`: a run's records, in a format for other tools.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{Write, stdout};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use anyhow::Context;
+use clap::builder::BoolishValueParser;
+use ninefold_export::{Format, Options, Split, Standing, export};
+use ninefold_record::Decisions;
 
 use crate::exit::{say, usage};
-use crate::servers::DatabaseOption;
-use crate::stored::Stored;
+use crate::options::{JobsOption, JsonOption, one_of, share};
+use crate::servers::tokio;
+use crate::stored::{Places, Stored};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A run folder, or the name of a run on the services
     run: OsString,
-    #[arg(long, env = "NINEFOLD_FORMAT", value_enum, default_value_t = Format::Jsonl)]
-    format: Format,
-    /// The file to write, which appears only once it is complete [default: standard output]
+    /// A table (jsonl, csv, parquet), or a folder with pictures [default: by the ending of --out, or jsonl]
+    #[arg(long, env = "NINEFOLD_FORMAT", value_parser = one_of::<Format>())]
+    format: Option<Format>,
+    /// The file or new folder to write, which appears only once it is complete [default: standard output]
     #[arg(long, short, env = "NINEFOLD_EXPORT_OUT", value_name = "PATH")]
     out: Option<PathBuf>,
+    /// Only these [default: solved and accepted for imagefolder, webdataset and crops, and otherwise all]
+    #[arg(long, env = "NINEFOLD_STATUS", value_delimiter = ',', value_parser = one_of::<Standing>())]
+    status: Vec<Standing>,
+    /// Only grids with at least this confidence; an accepted one has 1
+    #[arg(long, env = "NINEFOLD_MIN_CONFIDENCE", value_name = "SHARE", value_parser = share::<f64>)]
+    min_confidence: Option<f64>,
+    /// Only grids with at most this confidence
+    #[arg(long, env = "NINEFOLD_MAX_CONFIDENCE", value_name = "SHARE", value_parser = share::<f64>)]
+    max_confidence: Option<f64>,
+    /// Deal whole puzzles into splits, such as train=0.9,test=0.1
+    #[arg(long, env = "NINEFOLD_SPLIT", value_name = "SHARES")]
+    split: Option<Split>,
+    /// Take these labels as accepted, over the machine's readings and any decisions
+    #[arg(long, env = "NINEFOLD_EXPORT_LABELS", value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// For jsonl: add `puzzle` and `duplicate_of`, which the other formats always have
+    #[arg(long, env = "NINEFOLD_IDENTIFY", value_parser = BoolishValueParser::new())]
+    identify: bool,
+    /// For parquet: add each cell's 19 probabilities
+    #[arg(long, env = "NINEFOLD_PROBABILITIES", value_parser = BoolishValueParser::new())]
+    probabilities: bool,
+    /// For webdataset: the samples in a shard
+    #[arg(long, env = "NINEFOLD_SHARD_SIZE", value_name = "N", default_value = "5000")]
+    shard_size: NonZeroUsize,
+    /// For label-studio: where it finds the folder [default: /data/local-files/?d=FOLDER/]
+    #[arg(long, env = "NINEFOLD_URL_PREFIX", value_name = "URL")]
+    url_prefix: Option<String>,
     #[command(flatten)]
-    database: DatabaseOption,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// One record a line, as in results.jsonl
-    Jsonl,
+    jobs: JobsOption,
+    #[command(flatten)]
+    json: JsonOption,
+    #[command(flatten)]
+    places: Places,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let run = Stored::open(&args.run, &args.database)?;
-    if !run.is_finished() {
-        say(format_args!("warning: {} is unfinished, so these are only its records so far", args.run.display()));
-    }
-    let Some(path) = args.out.filter(|path| path.as_os_str() != "-") else {
-        return write(&run, args.format, io::stdout().lock());
+    let stored = Stored::open(&args.run, &args.places.database)?;
+    let skipped = match &stored {
+        Stored::Folder(folder) => folder.manifest.skipped.clone(),
+        Stored::Services(store, run) => tokio().block_on(store.status(&run.name))?.skipped,
     };
-    to_file(&run, args.format, &path).with_context(|| format!("cannot export to {}", path.display()))
-}
-
-fn to_file(run: &Stored, format: Format, path: &Path) -> anyhow::Result<()> {
-    // A link is written through, and a device or a pipe is written to; neither is replaced.
-    let path = std::path::absolute(path.canonicalize().as_deref().unwrap_or(path))?;
-    if path.exists() && !path.is_file() {
-        return write(run, format, File::options().write(true).open(path).map_err(usage)?);
+    let (run, out) = (stored.reader(&args.places.access), args.out.filter(|path| path.as_os_str() != "-"));
+    if !run.is_finished() {
+        say(format_args!("warning: {} is unfinished, so these are only its records so far", run.name()));
     }
-    if ninefold_record::RunFolder::owns(&path) {
-        return Err(usage("that file is part of a run"));
+    let mut decisions = Decisions::of(&*run)?;
+    if let Some(path) = &args.labels {
+        let (labelled, unused) = args.places.access.labels(path)?.as_decisions(&*run, "labels")?;
+        anyhow::ensure!(
+            !labelled.is_empty(),
+            usage(format!("no label in {} fits an image of the run", path.display()))
+        );
+        say(format_args!("{} labels fit the run, and {unused} do not or are the machine's own.", labelled.len()));
+        labelled.into_iter().for_each(|decision| decisions.suppose(decision));
     }
-    let folder = path.parent().unwrap_or(&path);
-    let draft =
-        tempfile::Builder::new().make_in(folder, |path| File::create_new(path)).map_err(|error| usage(error.kind()))?;
-    write(run, format, &draft)?;
-    draft.as_file().sync_data()?;
-    draft.persist(&path)?;
+    let by_ending = out.as_ref().and_then(|out| out.extension()?.to_str()?.parse().ok());
+    let options = Options {
+        format: args.format.or(by_ending).unwrap_or(Format::Jsonl),
+        statuses: args.status,
+        min_confidence: args.min_confidence,
+        max_confidence: args.max_confidence,
+        split: args.split,
+        identify: args.identify,
+        probabilities: args.probabilities,
+        shard_size: args.shard_size.get(),
+        url_prefix: args.url_prefix,
+        skipped,
+    };
+    let exported = args.jobs.pool()?.install(|| export(&*run, &decisions, &options, out.as_deref()));
+    let Some(out) = out else { return exported.map(drop).context("cannot export") };
+    let totals = exported.with_context(|| format!("cannot export to {}", out.display()))?;
+    if args.json.json {
+        return Ok(writeln!(stdout(), "{}", serde_json::to_string(&totals)?)?);
+    }
+    say(crate::report::render("export.txt", &minijinja::context! { totals, out => out.display().to_string() })?);
     Ok(())
-}
-
-fn write(run: &Stored, Format::Jsonl: Format, out: impl Write) -> anyhow::Result<()> {
-    let (mut out, mut line) = (BufWriter::with_capacity(1 << 16, out), Vec::new());
-    run.each_record(|record| {
-        line.clear();
-        record.write_line(&mut line);
-        Ok(out.write_all(&line)?)
-    })?;
-    Ok(out.flush()?)
 }

@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -11,6 +12,7 @@ use ninefold_vision::runtime::{Device, Runtime};
 use strum::VariantNames;
 
 use crate::exit::say;
+use crate::registry::FolderOption;
 
 /// Parses an enum of a library's, and lists its values in the help.
 pub(crate) fn one_of<T>() -> impl TypedValueParser<Value = T>
@@ -29,20 +31,23 @@ pub(crate) struct ModeOption {
 
 #[derive(clap::Args)]
 pub(crate) struct ModelOption {
-    /// A model bundle, in place of the built-in one
+    /// A bundle's folder, or a name in the registry [default: the promoted model, or else the built-in one]
     #[arg(long, env = "NINEFOLD_MODEL", value_name = "DIR")]
     pub model: Option<PathBuf>,
+    #[command(flatten)]
+    registry: FolderOption,
 }
 
 impl ModelOption {
+    /// For a run on this machine.
     pub(crate) fn load(&self) -> anyhow::Result<Bundle> {
-        Ok(self.model.as_deref().map_or_else(|| Ok(Bundle::built_in()), Bundle::open)?)
+        self.registry.open().choose(self.model.as_deref())
     }
 }
 
 #[derive(clap::Args)]
 pub(crate) struct RuntimeOptions {
-    /// Where the networks run
+    /// Where the networks run; auto takes CUDA once that has been fetched, and otherwise the CPU
     #[arg(long, env = "NINEFOLD_DEVICE", default_value_t, value_parser = one_of::<Device>())]
     pub device: Device,
     /// If ONNX Runtime is missing, print the command that installs it instead of running it
@@ -53,6 +58,15 @@ pub(crate) struct RuntimeOptions {
 impl RuntimeOptions {
     pub(crate) fn load(&self) -> anyhow::Result<Runtime> {
         Ok(Runtime::load(self.device, self.offline, |news| say(news))?)
+    }
+
+    /// The same, saying what `auto` has chosen.
+    pub(crate) fn load_aloud(&self) -> anyhow::Result<Runtime> {
+        let runtime = self.load()?;
+        if self.device == Device::Auto {
+            say(format_args!("Running the networks on the device {}.", runtime.device()));
+        }
+        Ok(runtime)
     }
 }
 
@@ -78,4 +92,14 @@ pub(crate) struct JsonOption {
     /// Report as JSON
     #[arg(long, env = "NINEFOLD_JSON", value_parser = BoolishValueParser::new())]
     pub json: bool,
+}
+
+/// A port alone is on loopback.
+pub(crate) fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_loopback = text.trim_start_matches(':').parse().ok().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    on_loopback.or_else(|| text.to_socket_addrs().ok()?.next()).ok_or("expected a port, or host:port")
+}
+
+pub(crate) fn share<T: FromStr + Copy + Into<f64>>(text: &str) -> Result<T, &'static str> {
+    text.parse().ok().filter(|&share: &T| (0.0..=1.0).contains(&share.into())).ok_or("expected a number from 0 to 1")
 }

@@ -1,12 +1,12 @@
 //! `ninefold reason`: reasoning alone, from JSON lines of probabilities to JSON lines of optima.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use ninefold_bundle::Calibration;
+use ninefold_labels::text::{MAX_LINE, decoded};
 use ninefold_reason::{Limits, Mode, Outcome, Probabilities, optimise};
 use ninefold_sudoku::{Grid, check};
 use rayon::prelude::*;
@@ -16,8 +16,6 @@ use serde_json::Value;
 use crate::exit::{say, usage};
 use crate::options::{JobsOption, ModeOption};
 
-/// Thirty times what 81 rows of 19 take in full precision.
-const MAX_LINE: u64 = 1 << 20;
 /// Lines that are solved in parallel, for each thread, before they are written in order.
 const LINES_A_JOB: usize = 64;
 
@@ -65,12 +63,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     } else {
         Box::new(File::open(&args.file).map_err(unreadable)?)
     };
-    let mut input = BufReader::with_capacity(1 << 16, DecodeReaderBytesBuilder::new().strip_bom(true).build(input));
+    let mut input = decoded(input);
     let mut lines = (1_u64..).map_while(|number| {
         let mut line = Vec::new();
-        match input.by_ref().take(MAX_LINE).read_until(b'\n', &mut line) {
+        match input.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line) {
             Ok(0) => None,
-            Ok(length) if length as u64 == MAX_LINE => {
+            Ok(length) if length == MAX_LINE => {
                 Some(Err(usage(format!("{name}, line {number}: it is over 1 MiB; each grid takes a line of its own"))))
             }
             Ok(_) => Some(Ok((number, line))),

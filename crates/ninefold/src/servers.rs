@@ -31,7 +31,14 @@ fn required<'a>(value: &'a Option<String>, variable: &str, meaning: &str) -> any
 #[derive(clap::Args)]
 pub(crate) struct DatabaseOption {
     /// PostgreSQL, as postgres://user:password@host/database
-    #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true, help_heading = "Servers")]
+    #[arg(
+        long,
+        env = "DATABASE_URL",
+        value_name = "URL",
+        hide_env_values = true,
+        help_heading = "Servers",
+        global = true
+    )]
     database_url: Option<String>,
 }
 
@@ -57,11 +64,27 @@ impl DatabaseOption {
     }
 }
 
-pub(crate) fn migrate(database: &DatabaseOption) -> anyhow::Result<()> {
+#[derive(clap::Args)]
+pub(crate) struct MigrateArgs {
+    /// Also create a role with this password that may only read the documented views, as Grafana does
+    #[arg(long, env = "NINEFOLD_READER_PASSWORD", value_name = "PASSWORD", hide_env_values = true)]
+    reader_password: Option<String>,
+    /// The name of that role
+    #[arg(long, env = "NINEFOLD_READER", value_name = "NAME", default_value = "ninefold_reader")]
+    reader: String,
+    #[command(flatten)]
+    database: DatabaseOption,
+}
+
+pub(crate) fn migrate(MigrateArgs { reader_password, reader, database }: &MigrateArgs) -> anyhow::Result<()> {
     let store = database.store()?;
     tokio().block_on(async {
         store.ping().await?;
-        store.migrate().await
+        store.migrate().await?;
+        match reader_password.as_ref().filter(|password| !password.is_empty()) {
+            Some(password) => store.admit_reader(reader, password).await,
+            None => Ok(()),
+        }
     })?;
     say(format_args!("The tables at {} are up to date.", store.server()));
     Ok(())
@@ -90,7 +113,14 @@ impl BrokerOptions {
 #[derive(clap::Args)]
 pub(crate) struct WorkOption {
     /// Where uploads, staged batches, logits and models are kept, as s3://bucket/prefix
-    #[arg(long, env = "NINEFOLD_WORK_URL", value_name = "URL", hide_env_values = true, help_heading = "Servers")]
+    #[arg(
+        long,
+        env = "NINEFOLD_WORK_URL",
+        value_name = "URL",
+        hide_env_values = true,
+        help_heading = "Servers",
+        global = true
+    )]
     work_url: Option<String>,
 }
 
@@ -115,4 +145,23 @@ pub(crate) fn short_name(text: &str) -> Result<String, &'static str> {
     is_valid
         .then(|| text.to_owned())
         .ok_or("a name has 1 to 200 bytes, no control characters, and no space at either end")
+}
+
+/// Completes on Ctrl-C or SIGTERM.
+#[cfg(unix)]
+pub(crate) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let _within = tokio().enter();
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+pub(crate) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::Context;
 use ninefold_record::SourceName;
@@ -22,7 +23,7 @@ pub(crate) struct SourceArgs {
     pub access: AccessOptions,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Sources in S3")]
 pub(crate) struct AccessOptions {
     /// The AWS profile that reads the sources [default: the usual AWS_* variables]
@@ -34,6 +35,8 @@ pub(crate) struct AccessOptions {
     /// The S3 server of the sources
     #[arg(long, env = "NINEFOLD_SOURCE_ENDPOINT", value_name = "URL", hide_env_values = true)]
     source_endpoint: Option<String>,
+    #[arg(skip)]
+    client: OnceLock<S3>,
 }
 
 impl SourceArgs {
@@ -90,22 +93,35 @@ impl AccessOptions {
         out: Option<&Path>,
         work: Option<&S3Url>,
     ) -> anyhow::Result<Source> {
-        let name = escaped_name(given.as_encoded_bytes());
-        let unreadable = |cause: io::Error| match cause.downcast::<S3Error>() {
-            Ok(outage @ S3Error::Unavailable { .. }) => anyhow::Error::from(outage),
-            Ok(refusal) => usage(refusal),
-            Err(cause) => usage(format!("cannot read {name}: {cause}")),
-        };
-        let storage: Box<dyn Storage> = if S3Url::is_meant_by(&name) {
-            let (url, s3) = (name.parse().map_err(usage)?, tokio().block_on(S3::new(&self.get()?)));
-            Box::new(S3Storage::new(s3, url, work.cloned(), tokio().handle().clone()))
-        } else {
-            Box::new(LocalStorage::new(Path::new(given), out).map_err(unreadable)?)
-        };
+        let (name, storage) = (escaped_name(given.as_encoded_bytes()), self.storage(given, out, work)?);
         let location = storage.location();
         let name = known.iter().find(|source| source.location == location).map_or(&name, |source| &source.name).clone();
-        let contents = Contents::of(&*storage, &name).map_err(unreadable)?;
+        let contents = Contents::of(&*storage, &name).map_err(|cause| unreadable(&name, cause))?;
         Ok(Source { name, storage, contents })
+    }
+
+    pub(crate) fn storage(
+        &self,
+        given: &OsStr,
+        out: Option<&Path>,
+        work: Option<&S3Url>,
+    ) -> anyhow::Result<Box<dyn Storage>> {
+        let name = escaped_name(given.as_encoded_bytes());
+        if !S3Url::is_meant_by(&name) {
+            return Ok(Box::new(LocalStorage::new(Path::new(given), out).map_err(|cause| unreadable(&name, cause))?));
+        }
+        let url = name.parse().map_err(usage)?;
+        let access = self.get()?;
+        let s3 = self.client.get_or_init(|| tokio().block_on(S3::new(&access)));
+        Ok(Box::new(S3Storage::new(s3.clone(), url, work.cloned(), tokio().handle().clone())))
+    }
+}
+
+fn unreadable(name: &str, cause: io::Error) -> anyhow::Error {
+    match cause.downcast::<S3Error>() {
+        Ok(outage @ S3Error::Unavailable { .. }) => outage.into(),
+        Ok(refusal) => usage(refusal),
+        Err(cause) => usage(format!("cannot read {name}: {cause}")),
     }
 }
 

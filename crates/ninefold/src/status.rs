@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::{Write, stdout};
-use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{HumanCount, HumanDuration};
@@ -26,7 +25,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(Args { run, format: JsonOption { json }, database }: Args) -> anyhow::Result<()> {
     match run.map(|run| Stored::open(&run, &database)).transpose()? {
-        Some(Stored::Folder(path, folder)) => show_folder(&path, folder, json),
+        Some(Stored::Folder(folder)) => show_folder(folder, json),
         Some(Stored::Services(store, run)) => show_run(&tokio().block_on(store.status(&run.name))?, json),
         None => list(&database.connect()?, json),
     }
@@ -36,11 +35,11 @@ fn heading(name: impl std::fmt::Display, state: impl std::fmt::Display, settings
     format!("{name}: {state} (mode {}, model {:.12})", settings.mode, settings.model.networks)
 }
 
-pub(crate) fn show_folder(path: &Path, mut folder: RunFolder, json: bool) -> anyhow::Result<()> {
+pub(crate) fn show_folder(mut folder: RunFolder, json: bool) -> anyhow::Result<()> {
     if folder.manifest.state == State::Unfinished {
         let mut counts = Tally::default();
-        folder.read(|_, records| {
-            records.iter().for_each(|record| counts.count(record));
+        folder.records(|record| {
+            counts.count(&record);
             Ok::<_, FolderError>(())
         })?;
         folder.manifest.counts = counts;
@@ -49,7 +48,7 @@ pub(crate) fn show_folder(path: &Path, mut folder: RunFolder, json: bool) -> any
     if json {
         return Ok(writeln!(out, "{}", serde_json::to_string(manifest)?)?);
     }
-    writeln!(out, "{}", heading(path.display(), manifest.state, &manifest.settings))?;
+    writeln!(out, "{}", heading(folder.path.display(), manifest.state, &manifest.settings))?;
     write!(out, "{}", Summary { counts: &manifest.counts, skipped: &manifest.skipped, problems: &manifest.problems })?;
     if manifest.state == State::Unfinished {
         let when = if manifest.problems.is_empty() { "Unless it is still going" } else { "Once that is mended" };

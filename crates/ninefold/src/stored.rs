@@ -3,15 +3,18 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use futures_util::TryStreamExt;
-use ninefold_record::{FolderError, Record, RunFolder, Settings, State};
+use ninefold_labels::Labels;
+use ninefold_record::{FolderError, RunFolder, StoredRun};
 use ninefold_store::{Run, Store};
+use ninefold_stored::{FolderRun, ServiceRun};
 
 use crate::exit::usage;
-use crate::servers::{DatabaseOption, tokio};
+use crate::servers::{DatabaseOption, tokio, work_storage};
+use crate::sources::AccessOptions;
 
+#[derive(Clone)]
 pub(crate) enum Stored {
-    Folder(PathBuf, RunFolder),
+    Folder(RunFolder),
     Services(Store, Run),
 }
 
@@ -26,31 +29,54 @@ impl Stored {
             (Err(error @ FolderError::NotARun(_)), _) => {
                 Err(usage(format!("{error}; for a run on the services, set DATABASE_URL")))
             }
-            (folder, _) => Ok(Self::Folder(run.into(), folder?)),
+            (folder, _) => Ok(Self::Folder(folder?)),
         }
     }
 
-    pub(crate) fn settings(&self) -> &Settings {
+    /// `access` leads to a folder's photos, if they are in S3.
+    pub(crate) fn reader(self, access: &AccessOptions) -> Box<dyn StoredRun> {
+        let access = access.clone();
         match self {
-            Self::Folder(_, folder) => &folder.manifest.settings,
-            Self::Services(_, run) => &run.spec.settings,
+            Self::Folder(folder) => Box::new(FolderRun::new(
+                folder,
+                Box::new(move |location| access.storage(location.as_ref(), None, None)),
+            )),
+            Self::Services(store, run) => {
+                Box::new(ServiceRun::new(store, work_storage(), run, tokio().handle().clone()))
+            }
         }
     }
+}
 
-    /// Whether every image has its records.
-    pub(crate) fn is_finished(&self) -> bool {
-        match self {
-            Self::Folder(_, folder) => folder.manifest.state == State::Finished,
-            Self::Services(_, run) => run.state.is_finished(),
-        }
+/// What it takes to reach a run, its photos and its labels.
+#[derive(clap::Args)]
+pub(crate) struct Places {
+    #[command(flatten)]
+    pub database: DatabaseOption,
+    #[command(flatten)]
+    pub access: AccessOptions,
+}
+
+impl Places {
+    pub(crate) fn run(&self, run: &OsStr) -> anyhow::Result<Box<dyn StoredRun>> {
+        Ok(Stored::open(run, &self.database)?.reader(&self.access))
     }
+}
 
-    /// Streams the records.
-    pub(crate) fn each_record(&self, mut each: impl FnMut(Record) -> anyhow::Result<()>) -> anyhow::Result<()> {
-        match self {
-            Self::Folder(_, folder) => folder.read(|_, records| records.into_iter().try_for_each(&mut each)).map(drop),
-            Self::Services(store, run) => tokio()
-                .block_on(store.records(run.id).err_into().try_for_each(|record| std::future::ready(each(record)))),
+#[derive(clap::Args)]
+pub(crate) struct LabelsOption {
+    /// CSV, JSON Lines or a Label Studio export; or a folder or archive with a label file beside each image
+    #[arg(long, env = "NINEFOLD_LABELS", value_name = "FILE")]
+    pub labels: PathBuf,
+}
+
+impl AccessOptions {
+    pub(crate) fn labels(&self, path: &Path) -> anyhow::Result<Labels> {
+        let name = path.display().to_string();
+        // A pipe can be read only once, and has nothing to list.
+        if path.exists() && !path.is_file() && !path.is_dir() {
+            return Ok(Labels::read(std::fs::File::open(path)?, &name)?);
         }
+        Ok(Labels::open(&*self.storage(path.as_os_str(), None, None)?, &name)?)
     }
 }

@@ -1,5 +1,6 @@
 //! `ninefold submit`: hands a job to the services, and waits for it if asked.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
@@ -7,10 +8,13 @@ use clap::builder::BoolishValueParser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ninefold_record::Settings;
 use ninefold_services::submit::{Request, Submitted, submit};
-use ninefold_store::{RunState, RunStatus, Store, StoreError};
+use ninefold_store::{RunState, RunStatus, Store, StoreError, StoredEvaluation};
 
 use crate::exit::say;
+use crate::model::fitting;
 use crate::options::{JsonOption, ModeOption, ModelOption};
+use crate::registry::Registry;
+use crate::report;
 use crate::servers::{DatabaseOption, WorkOption, short_name, tokio, work_storage};
 use crate::sources::{self, SourceArgs};
 use crate::status;
@@ -29,6 +33,9 @@ pub(crate) struct Args {
     /// Add to the run the files that have arrived since it was submitted
     #[arg(long, env = "NINEFOLD_APPEND", value_parser = BoolishValueParser::new())]
     append: bool,
+    /// Score the run against these labels when it has finished, and store the figures
+    #[arg(long, env = "NINEFOLD_LABELS", value_name = "FILE")]
+    labels: Option<PathBuf>,
     #[command(flatten)]
     wait: WaitOption,
     #[command(flatten)]
@@ -46,8 +53,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (bundle, work, name) = (args.model.load()?, args.work.url()?, &args.name);
-    let store = args.database.connect()?;
+    let (work, name, store) = (args.work.url()?, &args.name, args.database.connect()?);
+    let bundle = fitting(Registry::Services(store.clone()).choose(args.model.model.as_deref())?)?;
+    let labels = args.labels.as_ref().map(|path| args.sources.access.labels(path)).transpose()?;
     let known = tokio().block_on(store.find(name))?.map_or_else(Vec::new, |run| run.spec.settings.sources);
     let sources = args.sources.open(&known, None, Some(&work))?;
     sources.iter().try_for_each(sources::all_listed)?;
@@ -59,6 +67,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         access: args.sources.access.get()?,
         bundle: &bundle,
         work: &work,
+        labels: labels.as_ref(),
         append: args.append,
     };
     match tokio().block_on(submit(&store, &work_storage(), &request))? {
@@ -90,7 +99,15 @@ impl WaitOption {
             let problems: String = status.problems.iter().map(|problem| format!("\n  {problem}")).collect();
             bail!("the run {name:?} ended as {}; `ninefold retry` takes up what is left{problems}", status.state);
         }
-        Ok(())
+        match tokio().block_on(store.evaluation(name))? {
+            StoredEvaluation { error: Some(error), .. } if self.wait => {
+                bail!("the run has finished, but could not be evaluated: {error}")
+            }
+            StoredEvaluation { report: Some(report), .. } if self.wait && !json => {
+                report::print("eval.txt", &report, false)
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -101,6 +118,7 @@ fn wait(store: &Store, name: &str) -> anyhow::Result<RunStatus> {
     let (mut pause, mut is_reachable, mut ended) = (FIRST_POLL, true, None);
     loop {
         match tokio().block_on(store.status(name)) {
+            Ok(status) if status.state.is_finished() && !status.evaluated => bar.set_message("evaluating"),
             Ok(status) if status.swept => return Ok(status),
             Ok(status) if status.state != RunState::Running => {
                 if ended.get_or_insert_with(Instant::now).elapsed() > SWEEP_GRACE {

@@ -1,7 +1,7 @@
 //! `ninefold worker`: one process of the services.
 
 use std::io::IsTerminal;
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -13,15 +13,15 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 
 use crate::exit::{self, usage};
-use crate::options::{JobsOption, RuntimeOptions, one_of};
-use crate::servers::{BrokerOptions, DatabaseOption, tokio};
+use crate::options::{JobsOption, RuntimeOptions, address, one_of};
+use crate::servers::{BrokerOptions, DatabaseOption, stop_signal, tokio};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Which service this process is; start more of a kind to scale it
     #[arg(value_parser = one_of::<Role>())]
     role: Role,
-    /// Serve /healthz and /readyz here; a port alone means loopback
+    /// Serve /metrics, /healthz and /readyz here; a port alone means loopback
     #[arg(long, env = "NINEFOLD_LISTEN", value_name = "ADDR", value_parser = address)]
     listen: Option<SocketAddr>,
     #[command(flatten)]
@@ -53,11 +53,6 @@ pub(crate) struct Args {
 enum LogFormat {
     Text,
     Json,
-}
-
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let on_loopback = text.trim_start_matches(':').parse().ok().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
-    on_loopback.or_else(|| text.to_socket_addrs().ok()?.next()).ok_or("expected a port, or host:port")
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
@@ -100,22 +95,4 @@ fn start_logging(level: LevelFilter, format: Option<LogFormat>) -> anyhow::Resul
     };
     let own = Targets::new().with_target("ninefold", level);
     Ok(tracing::subscriber::set_global_default(tracing_subscriber::registry().with(layer.with_filter(own)))?)
-}
-
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let _within = tokio().enter();
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

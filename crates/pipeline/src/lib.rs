@@ -1,6 +1,7 @@
 //! The two stages of the main job, each a plain function over a batch. `run` joins them with channels and the
 //! services with queues, so both give the same records.
 
+mod budget;
 mod perceive;
 mod solve;
 
@@ -8,8 +9,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ninefold_record::{Failure, Reason};
 
+pub use budget::{Budget, Share};
 pub use perceive::{Input, Perceiver};
-pub use solve::Solver;
+pub use solve::{Solution, Solver, logistic};
 
 /// Turns a panic into the failure of the one image that caused it.
 fn surviving<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {

@@ -4,13 +4,22 @@ use half::f16;
 use ninefold_bundle::{Bundle, Digest};
 use ninefold_record::{Failure, ImageId, Page, Perceived, Reason, SeenCell, SeenGrid};
 use ninefold_vision::runtime::Runtime;
-use ninefold_vision::{DecodeError, MAX_PAGES, NetworkError, Picture, Reader, Sighting, pages};
+use ninefold_vision::{DecodeError, MAX_PAGES, NetworkError, Picture, Quad, Reader, Sighting, decoding_memory, pages};
 
-use crate::surviving;
+use crate::{Budget, surviving};
 
 /// Pictures are read together until they have this many pixels. More would leave the processor's cache between
 /// decoding and cutting, and lets memory grow with the size of the photos.
-const PIXELS_TOGETHER: f32 = 2e6;
+/// A GPU is worth more, for the sake of large batches.
+const PIXELS_TOGETHER: [f32; 2] = [2e6, 64e6];
+/// A batch ends at whichever of these it reaches first, times a factor for a GPU. Larger ones save little, and leave
+/// cores idle at the end.
+const BATCH_IMAGES: usize = 8;
+const BATCH_BYTES: usize = 2 << 20;
+const GPU_FACTOR: usize = 8;
+/// A photo that takes more bytes than this to decode waits for its share of what all such photos may take at once.
+const LARGE: u64 = 64 << 20;
+static LARGE_PHOTOS: Budget = Budget::new(1 << 30);
 
 /// An image file, or the reason why its bytes could not be had.
 pub struct Input {
@@ -20,6 +29,10 @@ pub struct Input {
 }
 
 impl Input {
+    pub fn size(&self) -> usize {
+        self.bytes.as_ref().map_or(0, Vec::len)
+    }
+
     /// A photo that the binary carries, for checking that perception works.
     pub fn sample() -> Self {
         let image = ImageId { source: "built in".to_owned(), file: "sample.jpg".to_owned(), item: 0 };
@@ -30,27 +43,40 @@ impl Input {
 /// Holds one set of networks, for one thread.
 pub struct Perceiver {
     reader: Reader,
+    pixels_together: f32,
     decode: fn(&[u8]) -> Result<Picture, DecodeError>,
 }
 
 impl Perceiver {
     pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
-        Ok(Self { reader: Reader::new(runtime, bundle)?, decode: ninefold_vision::decode })
+        Ok(Self {
+            reader: Reader::new(runtime, bundle)?,
+            pixels_together: PIXELS_TOGETHER[usize::from(runtime.is_on_gpu())],
+            decode: ninefold_vision::decode,
+        })
+    }
+
+    /// Whether these are enough to perceive together.
+    pub fn is_full_batch(on_gpu: bool, inputs: &[Input]) -> bool {
+        let factor = if on_gpu { GPU_FACTOR } else { 1 };
+        inputs.len() >= factor * BATCH_IMAGES || inputs.iter().map(Input::size).sum::<usize>() >= factor * BATCH_BYTES
     }
 
     /// One result for each input, in order. Whatever is wrong with an image is in its result; an error means that
     /// the networks themselves do not work.
-    pub fn perceive(&mut self, inputs: Vec<Input>) -> Result<Vec<Perceived>, NetworkError> {
+    pub fn perceive(&mut self, inputs: &[Input]) -> Result<Vec<Perceived>, NetworkError> {
         let (mut results, mut waiting) = (Vec::with_capacity(inputs.len()), Vec::new());
         for Input { image, version, bytes } in inputs {
             let (index, sha256) = (results.len(), bytes.as_deref().ok().map(Digest::of));
             results.push(Perceived {
-                image,
-                version,
+                image: image.clone(),
+                version: version.clone(),
                 sha256,
                 pages: bytes.as_ref().err().cloned().map(Page::Failed).into_iter().collect(),
             });
             for (page, file) in bytes.iter().flat_map(|bytes| pages(bytes)).enumerate() {
+                let memory = surviving(|| decoding_memory(&file)).unwrap_or(0);
+                let share = (memory > LARGE).then(|| LARGE_PHOTOS.take(memory));
                 let decoded = match page {
                     MAX_PAGES => Err(Failure::new(
                         Reason::TooLarge,
@@ -60,15 +86,20 @@ impl Perceiver {
                 };
                 let pending = decoded.map(|picture| waiting.push(Waiting { index, page, picture }));
                 results[index].pages.push(pending.map_or_else(Page::Failed, |()| Page::Grids(Vec::new())));
-                if waiting.iter().map(|waiting| waiting.picture.size().x * waiting.picture.size().y).sum::<f32>()
-                    >= PIXELS_TOGETHER
-                {
+                let pixels: f32 =
+                    waiting.iter().map(|waiting| waiting.picture.size().x * waiting.picture.size().y).sum();
+                if share.is_some() || pixels >= self.pixels_together {
                     self.read(&std::mem::take(&mut waiting), &mut results)?;
                 }
             }
         }
         self.read(&waiting, &mut results)?;
         Ok(results)
+    }
+
+    /// As [`Reader::read_at`].
+    pub fn perceive_at(&mut self, picture: &Picture, corners: Quad, upright: bool) -> Result<SeenGrid, NetworkError> {
+        Ok(seen(&self.reader.read_at(picture, corners, upright)?))
     }
 
     /// Fills in the page of each picture.
@@ -134,7 +165,7 @@ mod tests {
             |bytes| if bytes == b"bomb" { panic!("index out of range") } else { ninefold_vision::decode(bytes) };
         let bomb = Input { bytes: Ok(b"bomb".to_vec()), ..Input::sample() };
 
-        let results = perceiver.perceive(vec![Input::sample(), bomb, Input::sample()]).unwrap();
+        let results = perceiver.perceive(&[Input::sample(), bomb, Input::sample()]).unwrap();
 
         let crashed = Failure::new(Reason::Crashed, "Reading this image crashed: index out of range.");
         assert_eq!(results[1].pages, [Page::Failed(crashed)]);

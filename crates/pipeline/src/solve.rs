@@ -1,8 +1,10 @@
 //! The solving stage: from logits to records. It needs neither the images nor ONNX Runtime.
 
 use ninefold_bundle::Calibration;
-use ninefold_reason::{Assessment, Doubt, Mode, Probabilities, assess};
-use ninefold_record::{Correction, Failure, Mistake, Page, Perceived, Reading, Reason, Record, SeenGrid, Status};
+use ninefold_reason::{Assessment, Doubt, Mode, Path, assess};
+use ninefold_record::{
+    Corners, Correction, Failure, Mistake, Page, Perceived, Reading, Reason, Record, SeenGrid, Status,
+};
 use ninefold_sudoku::{Cell, Digit, Mark, check};
 
 use crate::surviving;
@@ -14,6 +16,16 @@ pub struct Solver {
     calibrated: bool,
 }
 
+/// What solving makes of one grid.
+pub struct Solution {
+    pub reading: Reading,
+    /// `None` if it is solved.
+    pub failure: Option<Failure>,
+    /// That the reading is entirely right, before the calibration of `confidence`.
+    pub log_odds: f64,
+    pub path: Path,
+}
+
 impl Solver {
     pub fn new(mode: Mode, calibration: Option<&Calibration>) -> Self {
         Self { mode, calibration: calibration.cloned().unwrap_or_default(), calibrated: calibration.is_some() }
@@ -21,6 +33,11 @@ impl Solver {
 
     /// A record for each grid, and one for each page with none.
     pub fn solve(&self, perceived: &Perceived) -> Vec<Record> {
+        self.solve_noting(perceived, |_| {})
+    }
+
+    /// The same, showing `note` the solution of each grid.
+    pub fn solve_noting(&self, perceived: &Perceived, mut note: impl FnMut(&Solution)) -> Vec<Record> {
         let mut records = Vec::new();
         for (page, seen) in (0..).zip(&perceived.pages) {
             let without_grid = |failure| (Reading::default(), Some(failure));
@@ -30,7 +47,8 @@ impl Solver {
                     vec![without_grid(Failure::new(Reason::NoGrid, "no 9 by 9 Sudoku grid was found"))]
                 }
                 Page::Grids(grids) => {
-                    grids.iter().map(|grid| surviving(|| self.read(grid)).unwrap_or_else(without_grid)).collect()
+                    let solutions = grids.iter().map(|grid| surviving(|| self.read(grid)).inspect(&mut note));
+                    solutions.map(|read| read.map_or_else(without_grid, |read| (read.reading, read.failure))).collect()
                 }
             };
             records.extend((0..).zip(outcomes).map(|(grid, (reading, failure))| Record {
@@ -53,11 +71,8 @@ impl Solver {
         (perceived, records)
     }
 
-    fn read(&self, grid: &SeenGrid) -> (Reading, Option<Failure>) {
-        let probabilities = Probabilities::from_logits(
-            &grid.cells.map(|cell| cell.classes.map(f32::from)),
-            self.calibration.temperature,
-        );
+    pub fn read(&self, grid: &SeenGrid) -> Solution {
+        let probabilities = grid.probabilities(&self.calibration);
         let assessment = assess(&probabilities, self.mode, &self.calibration);
         let Assessment { sheet, solution, .. } = assessment;
         let (digits, givens, seen) = (sheet.digits(), sheet.givens(), probabilities.likeliest().digits());
@@ -66,10 +81,6 @@ impl Solver {
         }
 
         let place = |cell: Cell| (cell.row() as u8 + 1, cell.col() as u8 + 1);
-        let mistakes = digits.filled().filter_map(|(cell, written)| {
-            let ((row, col), correct) = (place(cell), solution?[cell]?);
-            (written != correct).then_some(Mistake { row, col, written, correct })
-        });
         let corrections = Cell::all().filter(|&cell| seen[cell] != digits[cell]).map(|cell| {
             let ((row, col), [seen, read]) = (place(cell), [seen, digits].map(|grid| grid[cell].map_or(0, Digit::get)));
             Correction { row, col, seen, read }
@@ -77,18 +88,21 @@ impl Solver {
         let pencilled =
             |cell: Cell| if sheet[cell] == Mark::Blank && f32::from(grid.cells[cell].pencil) > 0.0 { '1' } else { '0' };
         let corner = |(row, col): (usize, usize)| grid.lattice[row][col].map(|pixels| rounded(pixels.into(), 10.0));
-        let confidence = self.confidence(grid, &assessment);
+        let log_odds = log_odds(grid, &assessment);
+        let confidence = logistic(
+            f64::from(self.calibration.confidence_slope) * log_odds + f64::from(self.calibration.confidence_intercept),
+        );
         let reading = Reading {
             digits: Some(digits),
             givens: Some(givens),
             solution,
-            mistakes: Some(mistakes.collect()),
+            mistakes: Some(Mistake::all(&digits, solution.as_ref())),
             corrections: Some(corrections.collect()),
             confidence: Some(rounded(confidence, 1e6)),
-            corners: Some([(0, 0), (0, 9), (9, 9), (9, 0)].map(corner)),
+            corners: Some(Corners([(0, 0), (0, 9), (9, 9), (9, 0)].map(corner))),
             pencil: Some(Cell::all().map(pencilled).collect()),
         };
-        (reading, self.doubt(grid, &assessment, confidence))
+        Solution { reading, failure: self.doubt(grid, &assessment, confidence), log_odds, path: assessment.path }
     }
 
     /// What perception doubts comes first, since it explains whatever the rules then find.
@@ -111,16 +125,16 @@ impl Solver {
         ];
         doubts.into_iter().flatten().next()
     }
+}
 
-    fn confidence(&self, grid: &SeenGrid, assessment: &Assessment) -> f64 {
-        let logistic = |logit: f64| 1.0 / (1.0 + (-logit).exp());
-        let all_in_sight: f64 = grid.cells.values().map(|cell| logistic(-f64::from(cell.hidden))).product();
-        let raw = (assessment.probability * all_in_sight * logistic(grid.orientation.into())).clamp(1e-9, 1.0 - 1e-9);
-        logistic(
-            f64::from(self.calibration.confidence_slope) * (raw / (1.0 - raw)).ln()
-                + f64::from(self.calibration.confidence_intercept),
-        )
-    }
+fn log_odds(grid: &SeenGrid, assessment: &Assessment) -> f64 {
+    let all_in_sight: f64 = grid.cells.values().map(|cell| logistic(-f64::from(cell.hidden))).product();
+    let raw = (assessment.probability * all_in_sight * logistic(grid.orientation.into())).clamp(1e-9, 1.0 - 1e-9);
+    (raw / (1.0 - raw)).ln()
+}
+
+pub fn logistic(logit: f64) -> f64 {
+    1.0 / (1.0 + (-logit).exp())
 }
 
 fn reason_for(doubt: Doubt) -> Reason {

@@ -8,15 +8,12 @@ use crate::costs::{Table, cost, from_nats, to_nats};
 use crate::optimise::solve;
 use crate::search::{Budget, OutOfBudget, Search};
 use crate::shares::Shares;
-use crate::{Answer, Limits, Mode, Outcome, Probabilities, optimise};
+use crate::{Answer, Limits, Mode, Outcome, Path, Probabilities, optimise};
 
 /// Pumpkin's steps for the optimum, and again for a rival. Real grids take far fewer; noise takes them all.
 const STEPS: u64 = 3_000;
 /// The search makes room for this many wrong digits of a player's, on top of the repair limit.
 const MAX_MISTAKES: f32 = 25.0;
-/// Few players write one digit and stop, so on a page with no other handwriting a smudge is this much less likely to
-/// be some. Lower solves more untouched pages, and would miss more lone, faint digits.
-const LONE_HANDWRITING: f32 = 0.02;
 /// A reading that is no proper puzzle is as likely to be misread as to be what the page holds.
 const IMPROPER_PAGE: f64 = 0.5;
 
@@ -49,15 +46,15 @@ pub struct Assessment {
     /// That `sheet` and `solution` are entirely right, before the calibration of confidence.
     pub probability: f64,
     pub doubt: Option<Doubt>,
+    pub path: Path,
 }
 
 pub fn assess(probabilities: &Probabilities, mode: Mode, calibration: &Calibration) -> Assessment {
     let wildcard_cost = if mode == Mode::Wildcard { -calibration.wildcard.ln() } else { 0.0 };
     let limits =
         Limits { steps: STEPS, excess: calibration.repair_limit + MAX_MISTAKES * wildcard_cost, ..Limits::default() };
-    let shares = Shares { probabilities, mistake_rate: calibration.mistake_rate, handwriting: 1.0 };
     let judged = match optimise(probabilities, mode, calibration.wildcard, &limits) {
-        Outcome::Optimal(answer) => judge(&shares, &answer, wildcard_cost, calibration),
+        Outcome::Optimal(answer) => judge(probabilities, &answer, wildcard_cost, calibration),
         Outcome::TooCostly => Ok(None),
         Outcome::OutOfBudget => Err(OutOfBudget),
     };
@@ -82,32 +79,30 @@ fn as_it_is(probabilities: &Probabilities, out_of_budget: bool) -> Assessment {
         _ => Doubt::Repaired,
     };
     let likelihood: f64 = sheet.iter().map(|(cell, &mark)| f64::from(probabilities.of(cell, mark))).product();
-    Assessment { sheet, solution: None, probability: IMPROPER_PAGE * likelihood, doubt: Some(doubt) }
+    Assessment {
+        sheet,
+        solution: None,
+        probability: IMPROPER_PAGE * likelihood,
+        doubt: Some(doubt),
+        path: if out_of_budget { Path::OutOfBudget } else { Path::Pumpkin },
+    }
 }
 
 /// `None` if the answer is past the repair limit, or leaves the solution open.
 fn judge(
-    shares: &Shares,
+    probabilities: &Probabilities,
     answer: &Answer,
     wildcard_cost: f32,
     calibration: &Calibration,
 ) -> Result<Option<Assessment>, OutOfBudget> {
     let Solutions::One(solution) = answer.solutions else { return Ok(None) };
     let truth = PerCell::from_fn(|cell| solution[cell].expect("a solution is full"));
+    let shares = &Shares::new(probabilities, &truth, calibration.mistake_rate);
     // A digit that the optimum had to read stays read, even where blank is likelier.
     let mut sheet = Sheet::from_fn(|cell| {
         shares.best(cell, truth[cell], |mark| answer.reading[cell].is_none() || mark != Mark::Blank).0
     });
-    let seen = shares.probabilities.likeliest();
-    let repair_of = |cell: Cell| match (seen[cell], sheet[cell]) {
-        // A wildcard may have freed this print cheaply, and then it was not even taken for handwriting.
-        (printed @ Mark::Printed(_), Mark::Blank) => {
-            (shares.probabilities.of(cell, printed) / shares.of(cell, truth[cell], Mark::Blank)).ln()
-        }
-        (_, Mark::Written(_)) if answer.reading[cell].is_none() => (answer.excess[cell] - wildcard_cost).max(0.0),
-        _ => answer.excess[cell],
-    };
-    let repair = Cell::all().map(repair_of).sum::<f32>().max(0.0);
+    let repair = repair(shares, answer, &sheet, &truth, wildcard_cost);
     if repair > calibration.repair_limit {
         return Ok(None);
     }
@@ -116,11 +111,9 @@ fn judge(
         return Ok(None);
     }
 
-    let is_played = sheet.values().any(|mark| mark.is_written());
-    let on_this_page = Shares { handwriting: if is_played { 1.0 } else { LONE_HANDWRITING }, ..*shares };
     // Each rival, with how much less likely it is than this reading, in nats.
     let as_it_is = calibration.repair_limit - repair - restyled.unwrap_or(0.0);
-    let (cell_lead, cell_doubt) = closest_cell(&on_this_page, &sheet, &truth);
+    let (cell_lead, cell_doubt) = closest_cell(shares, &sheet, &truth);
     let mut rivals = vec![(cell_lead, cell_doubt), (as_it_is, Doubt::Repaired)];
     let mut doubt = restyled.is_none().then_some(Doubt::AmbiguousGivens);
     if doubt.is_none() {
@@ -132,12 +125,25 @@ fn judge(
     let doubt = doubt.or_else(|| rivals.iter().find(|&&(lead, _)| lead < calibration.margin).map(|&(_, doubt)| doubt));
 
     let cell_share = |cell: Cell| {
-        let total: f32 = on_this_page.all(cell, truth[cell]).map(|(_, share)| share).sum();
-        f64::from(on_this_page.of(cell, truth[cell], sheet[cell]) / total)
+        let total: f32 = shares.all(cell, truth[cell]).map(|(_, share)| share).sum();
+        f64::from(shares.of(cell, truth[cell], sheet[cell]) / total)
     };
     let other_pages: f64 = rivals[1..].iter().map(|&(lead, _)| f64::from(-lead).exp()).sum();
     let probability = Cell::all().map(cell_share).product::<f64>() / (1.0 + other_pages);
-    Ok(Some(Assessment { sheet, solution: Some(solution), probability, doubt }))
+    Ok(Some(Assessment { sheet, solution: Some(solution), probability, doubt, path: answer.path }))
+}
+
+/// How far, in nats, the rules overruled the network to reach `sheet`. A player's mistake is no repair.
+fn repair(shares: &Shares, answer: &Answer, sheet: &Sheet, truth: &PerCell<Digit>, wildcard_cost: f32) -> f32 {
+    let of_cell = |cell: Cell| match (Mark::likeliest(shares.probabilities.row(cell)), sheet[cell]) {
+        // A wildcard may have freed this print cheaply, and then it was not even taken for handwriting.
+        (printed @ Mark::Printed(_), Mark::Blank) => {
+            (shares.probabilities.of(cell, printed) / shares.of(cell, truth[cell], Mark::Blank)).ln()
+        }
+        (_, Mark::Written(_)) if answer.reading[cell].is_none() => (answer.excess[cell] - wildcard_cost).max(0.0),
+        _ => answer.excess[cell],
+    };
+    Cell::all().map(of_cell).sum::<f32>().max(0.0)
 }
 
 /// Makes the print alone fix the solution, by taking for print the handwriting that looks most like it. Returns

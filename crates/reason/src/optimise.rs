@@ -53,11 +53,14 @@ impl Default for Limits {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Path {
     Shortcut,
     Pumpkin,
+    /// There is no optimum to show for it.
+    OutOfBudget,
 }
 
 #[derive(Clone, Debug)]

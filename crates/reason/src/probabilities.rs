@@ -1,5 +1,6 @@
 //! The input of reasoning: for each cell, the probability of blank, printed 1-9 and handwritten 1-9.
 
+use ninefold_bundle::{Calibration, Logits};
 use ninefold_sudoku::{Cell, Digit, Mark, PerCell, Sheet};
 
 /// Rounded probabilities add up to one only roughly. Scores or percentages miss it by far more than this.
@@ -43,10 +44,11 @@ impl Probabilities {
         Ok(Self(cells))
     }
 
-    pub fn from_logits(logits: &PerCell<[f32; Mark::CLASSES]>, temperature: f32) -> Self {
+    pub fn from_logits(logits: &PerCell<Logits>, calibration: &Calibration) -> Self {
         Self(logits.map(|logits| {
+            let logits = calibration.scaled(logits);
             let top = logits.iter().copied().fold(f32::MIN, f32::max);
-            let weights = logits.map(|logit| ((logit - top) / temperature).exp());
+            let weights = logits.map(|logit| (logit - top).exp());
             let sum: f32 = weights.iter().sum();
             weights.map(|weight| weight / sum)
         }))
@@ -54,6 +56,16 @@ impl Probabilities {
 
     pub fn of(&self, cell: Cell, mark: Mark) -> f32 {
         self.0[cell][mark.class()]
+    }
+
+    /// In the order of [`Mark::class`].
+    pub fn row(&self, cell: Cell) -> &[f32; Mark::CLASSES] {
+        &self.0[cell]
+    }
+
+    /// Of this digit, printed or handwritten; or with none, of an empty cell.
+    pub fn of_content(&self, cell: Cell, digit: Option<Digit>) -> f32 {
+        digit.map_or(self.of(cell, Mark::Blank), |digit| self.of_digit(cell, digit))
     }
 
     /// Of this digit, printed or handwritten.

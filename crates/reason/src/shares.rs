@@ -1,26 +1,44 @@
 //! What a cell holds, given the digit that the solution has there: nothing, that digit in print or in
 //! handwriting, or a player's mistake.
 
-use ninefold_sudoku::{Cell, Digit, Mark};
+use ninefold_sudoku::{Cell, Digit, Mark, PerCell};
 
 use crate::Probabilities;
 use crate::costs::FLOOR;
 
-#[derive(Clone, Copy)]
+/// The rate of mistakes that is expected of anyone counts for as much as this many of a page's own written digits.
+const PRIOR_DIGITS: f32 = 30.0;
+/// Each round may find mistakes that those of the round before have made likelier.
+const ROUNDS: usize = 2;
+
 pub(crate) struct Shares<'a> {
     pub probabilities: &'a Probabilities,
-    pub mistake_rate: f32,
-    /// How likely handwriting is on this page, against any page.
-    pub handwriting: f32,
+    /// The chance that a digit written in the cell is a mistake.
+    mistake_rates: PerCell<f32>,
 }
 
-impl Shares<'_> {
+impl<'a> Shares<'a> {
+    /// Mistakes come together, so each cell's rate lies between the `usual` one and that of the page's other cells.
+    pub(crate) fn new(probabilities: &'a Probabilities, truth: &PerCell<Digit>, usual: f32) -> Self {
+        let mut shares = Self { probabilities, mistake_rates: PerCell::from_fn(|_| usual) };
+        for _ in 0..ROUNDS {
+            let marks = PerCell::from_fn(|cell| shares.best(cell, truth[cell], |_| true).0);
+            let written = PerCell::from_fn(|cell| f32::from(marks[cell].is_written()));
+            let wrong = PerCell::from_fn(|cell| f32::from(marks[cell].digit().is_some_and(|read| read != truth[cell])));
+            let (all_written, all_wrong): (f32, f32) = (written.values().sum(), wrong.values().sum());
+            shares.mistake_rates = PerCell::from_fn(|cell| {
+                (PRIOR_DIGITS * usual + all_wrong - wrong[cell]) / (PRIOR_DIGITS + all_written - written[cell])
+            });
+        }
+        shares
+    }
+
     /// How well `mark` explains the cell if its solution is `truth`. Print is never wrong.
     pub(crate) fn of(&self, cell: Cell, truth: Digit, mark: Mark) -> f32 {
         let prior = match mark {
             Mark::Printed(digit) if digit != truth => 0.0,
-            Mark::Written(digit) if digit != truth => self.handwriting * self.mistake_rate / 8.0,
-            Mark::Written(_) => self.handwriting * (1.0 - self.mistake_rate),
+            Mark::Written(digit) if digit != truth => self.mistake_rates[cell] / 8.0,
+            Mark::Written(_) => 1.0 - self.mistake_rates[cell],
             Mark::Blank | Mark::Printed(_) => 1.0,
         };
         prior * self.probabilities.of(cell, mark).max(FLOOR)

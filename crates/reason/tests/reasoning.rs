@@ -34,7 +34,7 @@ proptest! {
     fn the_shortcut_and_pumpkin_agree(seed: u64, clues in 22..45_usize, filled in 0.0..1.0_f32) {
         let rng = &mut Rng::with_seed(seed);
         let sheet = Puzzle::generate(rng, clues).played(rng, filled, 0);
-        let probabilities = Probabilities::from_logits(&logits(&sheet, 7.0, 4.0, rng), 1.0);
+        let probabilities = Probabilities::from_logits(&logits(&sheet, 7.0, 4.0, rng), &Calibration::default());
         for mode in [Mode::Joint, Mode::Unique, Mode::Wildcard] {
             let (quick, searched) = (optimum(&probabilities, mode, true), optimum(&probabilities, mode, false));
             prop_assert_eq!((quick.path, searched.path), (Path::Shortcut, Path::Pumpkin));
@@ -46,7 +46,7 @@ proptest! {
     fn an_optimum_is_valid_and_no_dearer_than_the_truth(seed: u64, filled in 0.0..1.0_f32, mistakes in 0..3_usize) {
         let rng = &mut Rng::with_seed(seed);
         let puzzle = Puzzle::generate(rng, 30);
-        let probabilities = Probabilities::from_logits(&logits(&puzzle.played(rng, filled, mistakes), 8.0, 10.0, rng), 1.0);
+        let probabilities = Probabilities::from_logits(&logits(&puzzle.played(rng, filled, mistakes), 8.0, 10.0, rng), &Calibration::default());
         let [joint, unique, wildcard] = [Mode::Joint, Mode::Unique, Mode::Wildcard].map(|mode| optimum(&probabilities, mode, true));
         let truth = puzzle.solution.filled().map(|(cell, digit)| {
             let free = if puzzle.givens[cell].is_some() { 0.0 } else { probabilities.of(cell, Mark::Blank) };
@@ -83,7 +83,11 @@ impl Page {
     }
 
     fn assess(&self) -> Assessment {
-        assess(&Probabilities::from_logits(&self.logits, 1.0), Mode::Wildcard, &Calibration::default())
+        assess(
+            &Probabilities::from_logits(&self.logits, &Calibration::default()),
+            Mode::Wildcard,
+            &Calibration { margin: 3.0, ..Calibration::default() },
+        )
     }
 }
 
@@ -178,7 +182,8 @@ fn noise_ends_within_its_budget_and_in_doubt() {
     for seed in 0..8 {
         let noise = logits(&Sheet::default(), 0.0, [0.0, 1.0, 6.0, 30.0][seed % 4], &mut Rng::with_seed(seed as u64));
         for mode in [Mode::Baseline, Mode::Joint, Mode::Unique, Mode::Wildcard] {
-            let assessment = assess(&Probabilities::from_logits(&noise, 1.0), mode, &Calibration::default());
+            let assessment =
+                assess(&Probabilities::from_logits(&noise, &Calibration::default()), mode, &Calibration::default());
             assert!(assessment.doubt.is_some() && assessment.probability < 0.01, "{mode}: {assessment:?}");
         }
     }
@@ -192,15 +197,6 @@ fn unclear_handwriting_elsewhere_does_not_hide_a_repair() {
     }
     page.misread(is_printed, |digit| Mark::Printed(next(digit)), 11.0);
     assert!(page.assess().doubt.is_some());
-}
-
-#[test]
-fn a_smudge_is_doubted_only_on_a_page_that_has_been_written_on() {
-    for (filled, is_doubted) in [(0.0, false), (0.5, true)] {
-        let mut page = Page::new(filled, 0);
-        let cell = page.misread(|mark| mark == Mark::Blank, Mark::Written, -1.0);
-        assert_eq!(page.assess().doubt, is_doubted.then_some(Doubt::Cell(cell)));
-    }
 }
 
 #[test]

@@ -1,21 +1,23 @@
-//! A run folder: `run.json`, `results.jsonl` and `logits.bin`.
-//!
-//! The last two only grow, image by image and in the same order. So the run's progress is whatever both hold in
-//! full, and a crash at any moment leaves at most a torn tail, which the next start cuts off.
+//! Reads a run folder. `docs/run-folder.md` lists its files.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Write};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use ninefold_bundle::Digest;
 use serde::Deserialize;
 
 use crate::manifest::FORMAT;
-use crate::{FrameError, Manifest, Perceived, Record, Settings, State, Tally};
+use crate::{Entry, FrameError, Manifest, Perceived, Record, Solved, State};
 
-const MANIFEST: &str = "run.json";
-const RESULTS: &str = "results.jsonl";
-const LOGITS: &str = "logits.bin";
-const LOCK: &str = "lock";
+pub(crate) const MANIFEST: &str = "run.json";
+pub(crate) const RESULTS: &str = "results.jsonl";
+pub(crate) const LOGITS: &str = "logits.bin";
+pub(crate) const INDEX: &str = "index.bin";
+pub(crate) const LOCK: &str = "lock";
+pub(crate) const MODEL: &str = "model";
+const DECISIONS: &str = "decisions.jsonl";
+const KEPT: &str = "kept";
 
 #[derive(Debug, thiserror::Error)]
 pub enum FolderError {
@@ -23,7 +25,7 @@ pub enum FolderError {
     Io { path: PathBuf, cause: io::Error },
     #[error("{} is not a run folder: it has no {MANIFEST}", .0.display())]
     NotARun(PathBuf),
-    #[error("{} holds results that no run there accounts for; choose another folder", .0.display())]
+    #[error("{} holds results or a model that no run there accounts for; choose another folder", .0.display())]
     Foreign(PathBuf),
     #[error("{} is in use by another run; wait for that to end, or choose another folder", .0.display())]
     InUse(PathBuf),
@@ -35,13 +37,14 @@ pub enum FolderError {
     Damaged { path: PathBuf, problem: String },
 }
 
-fn at(path: &Path) -> impl FnOnce(io::Error) -> FolderError {
+pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> FolderError {
     move |cause| FolderError::Io { path: path.to_owned(), cause }
 }
 
 /// A run folder, open for reading. The run may still be going.
+#[derive(Clone)]
 pub struct RunFolder {
-    path: PathBuf,
+    pub path: PathBuf,
     pub manifest: Manifest,
 }
 
@@ -67,138 +70,125 @@ impl RunFolder {
 
     /// Whether `file` is one of some run folder's own.
     pub fn owns(file: &Path) -> bool {
-        [MANIFEST, RESULTS, LOGITS, LOCK].iter().any(|name| file.ends_with(name))
+        [MANIFEST, RESULTS, LOGITS, INDEX, LOCK, DECISIONS].iter().any(|name| file.ends_with(name))
             && file.with_file_name(MANIFEST).exists()
     }
 
-    /// Streams the finished images, each with its records. Returns the lengths of the two files that they take up.
-    pub fn read<E: From<FolderError>>(
+    pub fn model_path(&self) -> PathBuf {
+        self.path.join(MODEL)
+    }
+
+    pub fn decisions_path(&self) -> PathBuf {
+        self.path.join(DECISIONS)
+    }
+
+    /// Where the run in `folder` keeps a photo that was in an archive.
+    pub fn kept_path(folder: &Path, sha256: Digest) -> PathBuf {
+        folder.join(KEPT).join(format!("{sha256:.2}")).join(sha256.to_string())
+    }
+
+    /// Keeps a copy of a photo, which appears whole or not at all.
+    pub fn keep(folder: &Path, sha256: Digest, photo: &[u8]) -> Result<(), FolderError> {
+        let path = Self::kept_path(folder, sha256);
+        let keep = || {
+            fs::create_dir_all(path.with_file_name(""))?;
+            let draft = tempfile::Builder::new().make_in(path.with_file_name(""), |path| fs::write(path, photo))?;
+            Ok(draft.persist(&path)?)
+        };
+        keep().map_err(at(&path))
+    }
+
+    /// Streams the finished images, each with its records and with where it starts in the results and in the logits.
+    /// Returns the lengths that they take up.
+    pub fn scan<E: From<FolderError>>(
         &self,
-        mut each: impl FnMut(Perceived, Vec<Record>) -> Result<(), E>,
+        mut each: impl FnMut(Solved, [u64; 2]) -> Result<(), E>,
     ) -> Result<[u64; 2], E> {
-        let [results_path, logits_path] = [RESULTS, LOGITS].map(|name| self.path.join(name));
-        let open = |path: &Path| File::open(path).map(|file| BufReader::with_capacity(1 << 16, file)).map_err(at(path));
-        let (mut results, mut logits) = (open(&results_path)?, open(&logits_path)?);
-        let (mut lengths, mut images, mut line) = ([0, 0], 0, Vec::new());
-        'images: loop {
-            let (perceived, frame_length) = match Perceived::read_frame(&mut logits) {
-                Ok(Some(frame)) => frame,
-                Ok(None) | Err(FrameError::Damaged) => break,
-                Err(FrameError::Io(cause)) => return Err(at(&logits_path)(cause).into()),
-            };
-            let (mut records, mut length) = (Vec::new(), 0);
-            for _ in 0..perceived.records() {
-                line.clear();
-                length += results.read_until(b'\n', &mut line).map_err(at(&results_path))? as u64;
-                match serde_json::from_slice::<Record>(&line) {
-                    Ok(record) if line.ends_with(b"\n") && record.image == perceived.image => records.push(record),
-                    _ => break 'images,
-                }
+        let (mut files, mut offsets, mut images) = (self.files([0, 0])?, [0, 0], 0);
+        while let Some((image, lengths)) = self.next_image(&mut files)? {
+            each(image, offsets)?;
+            (offsets, images) = ([offsets[0] + lengths[0], offsets[1] + lengths[1]], images + 1);
+        }
+        self.check_count(images)?;
+        Ok(offsets)
+    }
+
+    /// Streams the records alone, which are a seventh of the bytes.
+    pub fn records<E: From<FolderError>>(&self, mut each: impl FnMut(Record) -> Result<(), E>) -> Result<(), E> {
+        let (mut results, mut line, mut images) = (self.file(RESULTS, 0)?, Vec::new(), 0);
+        while let Some(record) = self.next_record(&mut results, &mut line)? {
+            images += u64::from(record.is_first_of_image());
+            each(record)?;
+        }
+        Ok(self.check_count(images)?)
+    }
+
+    pub fn image_at(&self, offsets: [u64; 2]) -> Result<Solved, FolderError> {
+        let image = self.next_image(&mut self.files(offsets)?)?.map(|(image, _)| image);
+        image.ok_or_else(|| self.damaged(format!("{INDEX} points at no image; delete that file")))
+    }
+
+    /// From the index; or if that is missing or short, from the records.
+    pub fn entries(&self) -> Result<Vec<Entry>, FolderError> {
+        let mut index = fs::read(self.path.join(INDEX)).unwrap_or_default();
+        if self.manifest.state == State::Unfinished
+            || index.len() as u64 != self.manifest.counts.records() * Entry::BYTES as u64
+        {
+            index.clear();
+            self.scan(|(_, records), offsets| {
+                records.iter().try_for_each(|record| Entry::write(record, offsets, &mut index)).map_err(at(&self.path))
+            })?;
+        }
+        Ok(index.as_chunks().0.iter().map(Entry::from_bytes).collect())
+    }
+
+    fn files(&self, [results, logits]: [u64; 2]) -> Result<[BufReader<File>; 2], FolderError> {
+        Ok([self.file(RESULTS, results)?, self.file(LOGITS, logits)?])
+    }
+
+    fn file(&self, name: &str, offset: u64) -> Result<BufReader<File>, FolderError> {
+        let path = self.path.join(name);
+        let opened = File::open(&path).and_then(|mut file| file.seek(SeekFrom::Start(offset)).map(|_| file));
+        Ok(BufReader::with_capacity(1 << 16, opened.map_err(at(&path))?))
+    }
+
+    /// With the bytes that it takes up in each file. `None` at the end, or where a crash has torn it.
+    fn next_image(
+        &self,
+        [results, logits]: &mut [BufReader<File>; 2],
+    ) -> Result<Option<(Solved, [u64; 2])>, FolderError> {
+        let (perceived, frame_length) = match Perceived::read_frame(logits) {
+            Ok(Some(frame)) => frame,
+            Ok(None) | Err(FrameError::Damaged) => return Ok(None),
+            Err(FrameError::Io(cause)) => return Err(at(&self.path.join(LOGITS))(cause)),
+        };
+        let (mut records, mut length, mut line) = (Vec::new(), 0, Vec::new());
+        for _ in 0..perceived.records() {
+            match self.next_record(results, &mut line)? {
+                Some(record) if record.image == perceived.image => records.push(record),
+                _ => return Ok(None),
             }
-            each(perceived, records)?;
-            (lengths, images) = ([lengths[0] + length, lengths[1] + frame_length], images + 1);
+            length += line.len() as u64;
         }
-        // Only what came after the last orderly stop can have been torn by a crash.
-        let expected = self.manifest.counts.images;
-        if images < expected {
-            let problem = format!("{RESULTS} and {LOGITS} agree on the first {images} of its {expected} images only");
-            return Err(FolderError::Damaged { path: self.path.clone(), problem }.into());
-        }
-        Ok(lengths)
-    }
-}
-
-/// A run folder, locked for adding to.
-pub struct RunWriter {
-    path: PathBuf,
-    /// Saved by [`close`](Self::close).
-    pub manifest: Manifest,
-    tally: Tally,
-    results: File,
-    logits: File,
-    _lock: File,
-}
-
-impl RunWriter {
-    /// Starts a run in `path`, or resumes the same one, showing `finished` each image that it already has.
-    pub fn open(path: &Path, settings: Settings, mut finished: impl FnMut(&Perceived)) -> Result<Self, FolderError> {
-        let has_content = |name| fs::metadata(path.join(name)).is_ok_and(|file| file.len() > 0);
-        if (has_content(RESULTS) || has_content(LOGITS)) && !path.join(MANIFEST).exists() {
-            return Err(FolderError::Foreign(path.to_owned()));
-        }
-        fs::create_dir_all(path).map_err(at(path))?;
-        let append =
-            |name| File::options().create(true).append(true).open(path.join(name)).map_err(at(&path.join(name)));
-        let lock = append(LOCK)?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => FolderError::InUse(path.to_owned()),
-            TryLockError::Error(cause) => at(&path.join(LOCK))(cause),
-        })?;
-        let (folder, is_new) = match RunFolder::open(path) {
-            Err(FolderError::NotARun(path)) => (RunFolder { path, manifest: Manifest::new(settings.clone()) }, true),
-            existing => (existing?, false),
-        };
-        if let Some(difference) = folder.manifest.settings.difference(&settings) {
-            return Err(FolderError::DifferentRun { path: path.to_owned(), difference });
-        }
-        let (results, logits, mut tally) = (append(RESULTS)?, append(LOGITS)?, Tally::default());
-        let [results_length, logits_length] = folder.read(|perceived, records| {
-            records.iter().for_each(|record| tally.count(record));
-            finished(&perceived);
-            Ok::<_, FolderError>(())
-        })?;
-        let has_tail = results.metadata().map_err(at(path))?.len() > results_length;
-        if has_tail && folder.manifest.state == State::Finished {
-            return Err(FolderError::Damaged {
-                path: path.to_owned(),
-                problem: format!("{RESULTS} has lines that the run did not write"),
-            });
-        }
-        results.set_len(results_length).and_then(|()| logits.set_len(logits_length)).map_err(at(path))?;
-        let writer = Self { path: folder.path, manifest: folder.manifest, tally, results, logits, _lock: lock };
-        if is_new {
-            writer.save_manifest()?;
-        }
-        Ok(writer)
+        Ok(Some(((perceived, records), [length, frame_length])))
     }
 
-    pub fn tally(&self) -> &Tally {
-        &self.tally
+    fn next_record(&self, results: &mut impl BufRead, line: &mut Vec<u8>) -> Result<Option<Record>, FolderError> {
+        line.clear();
+        results.read_until(b'\n', line).map_err(|cause| at(&self.path.join(RESULTS))(cause))?;
+        Ok(serde_json::from_slice(line).ok().filter(|_| line.ends_with(b"\n")))
     }
 
-    /// Adds images, each with its records.
-    pub fn append(&mut self, images: &[(Perceived, Vec<Record>)]) -> Result<(), FolderError> {
-        if self.manifest.state == State::Finished {
-            self.manifest.state = State::Unfinished;
-            self.save_manifest()?;
+    /// Only what came after the last orderly stop can have been torn by a crash.
+    fn check_count(&self, images: u64) -> Result<(), FolderError> {
+        match self.manifest.counts.images {
+            expected if images < expected => Err(self
+                .damaged(format!("{RESULTS} and {LOGITS} agree on the first {images} of its {expected} images only"))),
+            _ => Ok(()),
         }
-        let (mut frames, mut lines) = (Vec::new(), Vec::new());
-        for (perceived, records) in images {
-            perceived.write_frame(&mut frames);
-            records.iter().for_each(|record| record.write_line(&mut lines));
-        }
-        self.logits.write_all(&frames).map_err(at(&self.path.join(LOGITS)))?;
-        self.results.write_all(&lines).map_err(at(&self.path.join(RESULTS)))?;
-        images.iter().flat_map(|(_, records)| records).for_each(|record| self.tally.count(record));
-        Ok(())
     }
 
-    /// Makes everything durable, and only then says so in the manifest.
-    pub fn close(mut self, state: State) -> Result<Manifest, FolderError> {
-        self.logits.sync_data().and_then(|()| self.results.sync_data()).map_err(at(&self.path))?;
-        (self.manifest.state, self.manifest.counts) = (state, std::mem::take(&mut self.tally));
-        self.save_manifest()?;
-        Ok(self.manifest)
-    }
-
-    fn save_manifest(&self) -> Result<(), FolderError> {
-        let (draft, file) = (self.path.join("run.json.part"), self.path.join(MANIFEST));
-        let save = || {
-            let mut out = File::create(&draft)?;
-            out.write_all((serde_json::to_string_pretty(&self.manifest)? + "\n").as_bytes())?;
-            out.sync_data()?;
-            fs::rename(&draft, &file)
-        };
-        save().map_err(at(&file))
+    fn damaged(&self, problem: String) -> FolderError {
+        FolderError::Damaged { path: self.path.clone(), problem }
     }
 }

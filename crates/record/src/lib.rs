@@ -1,14 +1,22 @@
 //! What Ninefold stores and sends: the records that users read, perception's output, and the run folder that
 //! holds both. These types are formats, so they change only with their version.
 
+mod decision;
 mod folder;
+mod index;
 mod manifest;
 mod perceived;
 mod record;
+mod stored;
 mod tally;
+mod writer;
 
-pub use folder::{FolderError, RunFolder, RunWriter};
-pub use manifest::{ArchiveRead, Manifest, Settings, SourceName, State};
-pub use perceived::{FrameError, Page, Perceived, SeenCell, SeenGrid};
-pub use record::{Correction, Failure, ImageId, Mistake, Reading, Reason, Record, Status};
+pub use decision::{Decision, Decisions, Superseded, Verdict};
+pub use folder::{FolderError, RunFolder};
+pub use index::{Address, Entry};
+pub use manifest::{ArchiveRead, Effort, Manifest, Settings, SourceName, State};
+pub use perceived::{FrameError, Lattice, Page, Perceived, SeenCell, SeenGrid};
+pub use record::{Corners, Correction, Failure, ImageId, Mistake, Reading, Reason, Record, Status};
+pub use stored::{Solved, StoredRun, Visit};
 pub use tally::Tally;
+pub use writer::RunWriter;

@@ -26,6 +26,22 @@ pub struct Manifest {
     pub problems: Vec<String>,
     /// Archives that were read to their end, by source, so that a folder that has grown need not open them again.
     pub archives: BTreeMap<String, ArchiveRead>,
+    #[serde(default)]
+    pub effort: Effort,
+}
+
+/// The time that threads have spent on perceiving and solving, and on how many images.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Effort {
+    pub images: u64,
+    pub seconds: f64,
+}
+
+impl Effort {
+    /// Images a second, for one thread.
+    pub fn speed(self) -> Option<f64> {
+        (self.seconds > 0.0).then(|| self.images as f64 / self.seconds)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -71,6 +87,7 @@ impl Manifest {
             skipped: BTreeMap::new(),
             problems: Vec::new(),
             archives: BTreeMap::new(),
+            effort: Effort::default(),
         }
     }
 }

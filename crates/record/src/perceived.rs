@@ -5,11 +5,13 @@
 use std::io::{self, Read};
 
 use half::f16;
-use ninefold_bundle::Digest;
+use half::slice::HalfFloatSliceExt;
+use ninefold_bundle::{Calibration, Digest, Logits};
+use ninefold_reason::Probabilities;
 use ninefold_sudoku::{Mark, PerCell};
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, ImageId};
+use crate::{Failure, ImageId, Record};
 
 const MAGIC: [u8; 4] = *b"NFL1";
 /// Far more than any image's grids take. It keeps a damaged length from being believed.
@@ -33,6 +35,9 @@ pub enum Page {
     Failed(Failure),
 }
 
+/// The crossings of a grid's lines: `[row][column]` of `[x, y]`, from the puzzle's own top left.
+pub type Lattice = [[[f32; 2]; 10]; 10];
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SeenGrid {
     /// How sure it is that a grid lies there, from 0 to 1.
@@ -40,9 +45,8 @@ pub struct SeenGrid {
     /// How far this way up leads every other, in nats.
     pub orientation: f32,
     pub mirrored: bool,
-    /// `[row][column]` of `[x, y]`, from the puzzle's own top left.
     #[serde(skip)]
-    pub lattice: [[[f32; 2]; 10]; 10],
+    pub lattice: Lattice,
     #[serde(skip)]
     pub cells: PerCell<SeenCell>,
 }
@@ -73,6 +77,11 @@ impl Perceived {
     /// How many records it makes.
     pub fn records(&self) -> usize {
         self.pages.iter().map(|page| page.grids().len().max(1)).sum()
+    }
+
+    /// The grid that one of its records was made from.
+    pub fn grid_of(&self, record: &Record) -> Option<&SeenGrid> {
+        self.pages.get(record.page as usize)?.grids().get(record.grid as usize)
     }
 
     pub fn write_frame(&self, out: &mut Vec<u8>) {
@@ -116,13 +125,31 @@ impl Perceived {
                     *number = f32::from_le_bytes(take(numbers)?);
                 }
                 for cell in &mut grid.cells.0 {
-                    for logit in cell.classes.iter_mut().chain([&mut cell.pencil, &mut cell.hidden]) {
-                        *logit = f16::from_le_bytes(take(numbers)?);
-                    }
+                    let bytes: [u8; 2 * (Mark::CLASSES + 2)] = take(numbers)?;
+                    let logit = |index: usize| f16::from_le_bytes([bytes[2 * index], bytes[2 * index + 1]]);
+                    *cell = SeenCell {
+                        classes: std::array::from_fn(logit),
+                        pencil: logit(Mark::CLASSES),
+                        hidden: logit(Mark::CLASSES + 1),
+                    };
                 }
             }
         }
         Ok(Some((perceived, 12 + length as u64)))
+    }
+}
+
+impl SeenCell {
+    pub fn logits(&self) -> Logits {
+        let mut logits = Logits::default();
+        self.classes.convert_to_f32_slice(&mut logits);
+        logits
+    }
+}
+
+impl SeenGrid {
+    pub fn probabilities(&self, calibration: &Calibration) -> Probabilities {
+        Probabilities::from_logits(&self.cells.map(SeenCell::logits), calibration)
     }
 }
 

@@ -1,7 +1,7 @@
 //! One line of `results.jsonl`: a grid that was found, or an image with none.
 
 use ninefold_bundle::Digest;
-use ninefold_sudoku::{Digit, Grid};
+use ninefold_sudoku::{Cell, Digit, Grid};
 use serde::{Deserialize, Serialize};
 
 /// Which image of a run this is. `source` and `item` are the key; names can repeat.
@@ -12,7 +12,19 @@ pub struct ImageId {
     pub item: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::EnumString,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Status {
@@ -22,7 +34,8 @@ pub enum Status {
     Error,
 }
 
-/// Why a record is not `solved`. The codes are stable; `docs/records.md` explains each.
+/// Why a record is not `solved`. The codes are stable, and so is their order, by which a run folder's index knows them.
+/// `docs/records.md` explains each.
 #[derive(
     Clone,
     Copy,
@@ -37,6 +50,7 @@ pub enum Status {
     strum::IntoStaticStr,
     strum::EnumString,
     strum::VariantNames,
+    strum::VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -124,6 +138,36 @@ pub struct Correction {
     pub read: u8,
 }
 
+impl Mistake {
+    /// The digits that differ from the solution.
+    pub fn all(digits: &Grid, solution: Option<&Grid>) -> Vec<Self> {
+        let mistake = |(cell, written): (Cell, Digit)| {
+            let correct = solution?[cell].filter(|&correct| correct != written)?;
+            Some(Self { row: cell.row() as u8 + 1, col: cell.col() as u8 + 1, written, correct })
+        };
+        digits.filled().filter_map(mistake).collect()
+    }
+}
+
+/// Four `[x, y]` around a grid.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Corners(pub [[f64; 2]; 4]);
+
+impl Corners {
+    pub fn centre(&self) -> [f64; 2] {
+        [0, 1].map(|axis| self.0.iter().map(|corner| corner[axis]).sum::<f64>() / 4.0)
+    }
+
+    /// Whichever way round they run.
+    pub fn contain(&self, [x, y]: [f64; 2]) -> bool {
+        let is_right_of = |edge: usize| {
+            let [[ax, ay], [bx, by]] = [self.0[edge], self.0[(edge + 1) % 4]];
+            (bx - ax) * (y - ay) > (by - ay) * (x - ax)
+        };
+        (1..4).all(|edge| is_right_of(edge) == is_right_of(0))
+    }
+}
+
 /// All null where there is no grid.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
@@ -133,7 +177,7 @@ pub struct Reading {
     pub mistakes: Option<Vec<Mistake>>,
     pub corrections: Option<Vec<Correction>>,
     pub confidence: Option<f64>,
-    pub corners: Option<[[f64; 2]; 4]>,
+    pub corners: Option<Corners>,
     /// 81 characters, `1` where an empty cell holds pencilled candidates.
     pub pencil: Option<String>,
 }
@@ -154,6 +198,15 @@ pub struct Record {
 }
 
 impl Record {
+    /// Whether a person may have to look at its photo.
+    pub fn is_doubtful(&self) -> bool {
+        matches!(self.status, Status::Review | Status::NoGrid)
+    }
+
+    pub fn is_first_of_image(&self) -> bool {
+        self.page == 0 && self.grid == 0
+    }
+
     /// Appends the record as a line of JSON.
     pub fn write_line(&self, out: &mut Vec<u8>) {
         serde_json::to_writer(&mut *out, self).expect("a record is valid JSON, and memory is writable");

@@ -19,8 +19,12 @@ pub struct Tally {
 
 impl Tally {
     pub fn count(&mut self, record: &Record) {
-        self.images += u64::from(record.page == 0 && record.grid == 0);
+        self.images += u64::from(record.is_first_of_image());
         self.add(record.reason, 1);
+    }
+
+    pub fn records(&self) -> u64 {
+        self.solved + self.review + self.no_grid + self.error
     }
 
     /// Adds records that have this reason, or with none, that are solved.

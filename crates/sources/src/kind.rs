@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) const HEAD: usize = 512;
 
 /// A file with one of these endings gets a record even if it is no image: someone expects it to be one.
-const IMAGE_ENDINGS: [&str; 20] = [
+const IMAGE_ENDINGS: [&str; 23] = [
     "jpg", "jpeg", "jpe", "jfif", "png", "webp", "tif", "tiff", "bmp", "gif", "heic", "heif", "avif", "jxl", "pdf",
-    "dng", "cr2", "cr3", "nef", "arw",
+    "dng", "cr2", "cr3", "nef", "arw", "orf", "rw2", "raf",
 ];
 const IMAGE_MAGIC: [&[u8]; 7] = [b"\xff\xd8\xff", b"\x89PNG", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*", b"%PDF-"];
 const LABEL_ENDINGS: [&str; 8] = ["csv", "tsv", "dat", "txt", "json", "jsonl", "xml", "cls"];

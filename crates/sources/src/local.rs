@@ -68,7 +68,10 @@ impl Storage for LocalStorage {
         let excluded = self.excluded.as_ref().and_then(|path| path.canonicalize().ok());
         let mut listing = Listing::default();
         let walk = WalkDir::new(&self.root).follow_links(true).into_iter();
-        for found in walk.filter_entry(|found| found.depth() == 0 || Some(found.path()) != excluded.as_deref()) {
+        // Another run's copies of doubtful photos are not photos of their own.
+        let is_kept = |path: &Path| path.ends_with("kept") && path.with_file_name("logits.bin").exists();
+        let is_own = |path: &Path| Some(path) == excluded.as_deref() || is_kept(path);
+        for found in walk.filter_entry(|found| found.depth() == 0 || !is_own(found.path())) {
             match found.and_then(|found| Ok((found.metadata()?, found))) {
                 Ok((metadata, found)) if metadata.is_file() => {
                     listing.entries.push(entry(self.name_of(found.path()), &metadata))

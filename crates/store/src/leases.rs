@@ -37,6 +37,7 @@ pub struct Claim {
     pub run: Run,
     pub work: Work,
     pub logits: Option<Object>,
+    pub images: u32,
     /// Counting this one.
     pub attempts: u32,
     pub strikes: u32,
@@ -149,29 +150,35 @@ impl Store {
     }
 
     /// Passes a batch on to the solver. Only one whose image was `given_up` on keeps its strikes.
-    pub async fn perceived(&self, ticket: Ticket, logits: &Object, given_up: bool) -> Result<bool, StoreError> {
+    pub async fn perceived(
+        &self,
+        ticket: Ticket,
+        logits: &Object,
+        given_up: bool,
+        effort: Duration,
+    ) -> Result<bool, StoreError> {
         let query = sqlx::query(concat!(
-            "UPDATE tasks SET stage = 'solver', state = 'waiting', due_at = now(), logits = $2, strikes = strikes * $3::integer, ",
+            "UPDATE tasks SET stage = 'solver', state = 'waiting', due_at = now(), ready_at = now(), logits = $2, strikes = strikes * $3::integer, seconds = $4, ",
             clean_slate!(),
             " WHERE id = $1"
         ));
-        self.update(ticket, query.bind(ticket.task).bind(Json(logits)).bind(given_up)).await
+        self.update(ticket, query.bind(ticket.task).bind(Json(logits)).bind(given_up).bind(effort.as_secs_f64())).await
     }
 
     /// A batch's records and its end commit together.
-    pub async fn solved(&self, ticket: Ticket, records: &[Record]) -> Result<bool, StoreError> {
+    pub async fn solved(&self, ticket: Ticket, records: &[Record], effort: Duration) -> Result<bool, StoreError> {
         let Some(mut transaction) = self.hold(ticket).await? else { return Ok(false) };
-        records::insert(&mut transaction, ticket.run, records).await?;
+        records::insert(&mut transaction, ticket, records).await?;
         let mut counts = BTreeMap::<&str, u64>::new();
         records
             .iter()
             .for_each(|record| *counts.entry(record.reason.map_or(record.status.into(), Into::into)).or_default() += 1);
         let query = sqlx::query(concat!(
-            "UPDATE tasks SET state = 'done', counts = $2, done_at = now(), ",
+            "UPDATE tasks SET state = 'done', counts = $2, seconds = seconds + $3, done_at = now(), ",
             clean_slate!(),
             " WHERE id = $1"
         ));
-        conclude(transaction, query.bind(ticket.task).bind(Json(counts))).await
+        conclude(transaction, query.bind(ticket.task).bind(Json(counts)).bind(effort.as_secs_f64())).await
     }
 
     /// The worker is alive to do this, so the claim does not count against the task's images.

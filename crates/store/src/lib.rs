@@ -5,15 +5,22 @@
 
 mod connection;
 mod dispatch;
+mod evaluations;
+mod gauges;
 mod leases;
+mod nights;
 mod records;
+mod registry;
 mod runs;
 mod status;
 mod work;
 
 pub use connection::{Changes, Store, StoreError};
 pub use dispatch::{Dispatch, Expired};
+pub use evaluations::StoredEvaluation;
+pub use gauges::{GaugeReader, Sample};
 pub use leases::{Claim, Setback, Ticket};
+pub use nights::{Entrant, Night, Schedule};
 pub use runs::{Addition, Frozen, Run, RunId, RunSpec, RunState, Submission};
 pub use status::{Images, RunStatus};
 pub use work::{ArchiveJob, Batch, BatchMember, Place, Stage, TaskId, Work};

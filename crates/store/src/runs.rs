@@ -50,8 +50,8 @@ pub struct RunSpec {
     pub access: Access,
     /// The folder of this run's uploads, staged copies and logits.
     pub folder: S3Url,
-    /// The folder of its networks, which is named after their hash.
-    pub networks: S3Url,
+    /// The folder of its model bundle.
+    pub bundle: S3Url,
     /// The run whose logits it solves again.
     pub redo_of: Option<String>,
 }
@@ -62,6 +62,8 @@ pub struct Run {
     pub name: String,
     pub state: RunState,
     pub spec: RunSpec,
+    /// What it is evaluated against when it ends.
+    pub labels: Option<Object>,
     pub(crate) generation: i32,
 }
 
@@ -180,7 +182,7 @@ impl Store {
             // Staged copies are gone, so ingest must cut those batches again.
             "WITH lost AS (DELETE FROM tasks WHERE run_id = $1 AND stage = 'perception' AND staged IS NOT NULL RETURNING parent)
              UPDATE tasks SET state = 'failed' WHERE id IN (SELECT parent FROM lost)",
-            "UPDATE tasks SET state = 'waiting', due_at = now(), attempts = 0, strikes = 0, failures = 0, failing_since = NULL, error = NULL
+            "UPDATE tasks SET state = 'waiting', due_at = now(), ready_at = now(), attempts = 0, strikes = 0, failures = 0, failing_since = NULL, error = NULL
              WHERE run_id = $1 AND state <> 'done'",
         ];
         let mut reopened = 0;
@@ -251,6 +253,22 @@ impl Submission {
         add_tasks(&mut self.transaction, self.run, None, 0, work).await
     }
 
+    pub async fn set_labels(&mut self, labels: &Object) -> Result<(), StoreError> {
+        sqlx::query("UPDATE runs SET labels = $2 WHERE id = $1")
+            .bind(self.run)
+            .bind(Json(labels))
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(())
+    }
+
+    /// Starts with the decisions that people have made about another run.
+    pub async fn copy_decisions(&mut self, from: RunId) -> Result<(), StoreError> {
+        let query = sqlx::query("INSERT INTO decisions SELECT $1, position, decision FROM decisions WHERE run_id = $2");
+        query.bind(self.run).bind(from).execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
     /// `skipped` counts the files in the sources' listings that are not images.
     pub async fn commit(mut self, skipped: &SkipCounts) -> Result<(), StoreError> {
         sqlx::query("UPDATE runs SET skipped = $2 WHERE id = $1")
@@ -274,7 +292,7 @@ pub(crate) async fn end(connection: &mut PgConnection, run: RunId, state: RunSta
 
 async fn reopen(connection: &mut PgConnection, run: RunId) -> Result<(), StoreError> {
     let query = sqlx::query(
-        "UPDATE runs SET state = 'running', generation = generation + 1, swept = false, started_at = now(), ended_at = NULL WHERE id = $1",
+        "UPDATE runs SET state = 'running', generation = generation + 1, swept = false, evaluated = false, started_at = now(), ended_at = NULL WHERE id = $1",
     );
     query.bind(run).execute(connection).await?;
     Ok(())

@@ -31,6 +31,8 @@ pub struct RunStatus {
     pub seconds_left: Option<f64>,
     /// Its staged copies are gone.
     pub swept: bool,
+    /// Its figures are stored.
+    pub evaluated: bool,
     #[serde(skip_serializing)]
     reasons: BTreeMap<String, u64>,
 }

@@ -3,6 +3,7 @@ SELECT spec || jsonb_build_object(
     'name', name,
     'state', runs.state,
     'swept', swept,
+    'evaluated', evaluated,
     'created_at', date_trunc('second', created_at),
     'ended_at', date_trunc('second', ended_at),
     'images', jsonb_build_object(

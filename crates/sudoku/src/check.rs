@@ -23,7 +23,15 @@ pub fn solution(solution: &Grid, clues: &Grid) -> Result<(), Violation> {
             return Err(Violation::Clue(cell));
         }
     }
-    clashes(solution).next().map_or(Ok(()), |(a, b)| Err(Violation::Clash(a, b)))
+    // The pairs are slow to go through, so that is left for a grid in which some row, column or box lacks a digit.
+    let mut seen = [[0_u16; 9]; 3];
+    for (cell, digit) in solution.filled() {
+        for (groups, group) in seen.iter_mut().zip([cell.row(), cell.col(), cell.row() / 3 * 3 + cell.col() / 3]) {
+            groups[group] |= 1 << digit.index();
+        }
+    }
+    let clash = (seen != [[0x1ff; 9]; 3]).then(|| clashes(solution).next()).flatten();
+    clash.map_or(Ok(()), |(a, b)| Err(Violation::Clash(a, b)))
 }
 
 /// The pairs of cells that hold one digit in one row, column or box.

@@ -54,7 +54,7 @@ impl Camera {
 
     /// Cropped to the grid, often inside its outer border.
     pub(crate) fn cropped(rng: &mut Rng, size: Point) -> Self {
-        let (zoom, shake) = (rng.between(0.95, 1.05), rng.between(0.0, 0.012) * size.x);
+        let (zoom, shake) = (rng.between(0.95, 1.065), rng.between(0.0, 0.014) * size.x);
         Self::onto(&Quad::rectangle(0.0, 0.0, size.x, size.y).scaled(zoom).map(|corner| corner + rng.scatter(shake)))
     }
 

@@ -79,6 +79,12 @@ impl Canvas {
         self.stroke(&[centre, centre], 2.0 * radius, ink);
     }
 
+    /// A disc that fades toward its edge.
+    pub(crate) fn smudge(&mut self, centre: Point, radius: f32, ink: Ink) {
+        let reach = Point::new(radius, radius);
+        self.paint(centre - reach, centre + reach, ink, |at| 1.0 - (at.distance(centre) / radius).powi(2));
+    }
+
     pub(crate) fn ring(&mut self, centre: Point, radius: f32, width: f32, ink: Ink) {
         let (reach, scale) = (Point::new(radius + width, radius + width), self.scale);
         self.paint(centre - reach, centre + reach, ink, |at| {

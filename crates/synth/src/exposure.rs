@@ -64,9 +64,9 @@ pub(crate) fn light(photo: &mut Canvas, rng: &mut Rng, look: &Look) {
     over_mesh(photo, brightness, |tone, brightness| (tone + haze * (0.9 - tone)) * brightness.x);
 }
 
-/// Defocus and shake, in proportion to the cells, so that digits stay legible. Then a camera's sharpening.
-pub(crate) fn blur(photo: &mut Canvas, rng: &mut Rng, look: &Look, cell_size: f32) {
-    let spread = look.blur * (0.3 + rng.f32().powi(3) * 0.047 * cell_size);
+/// Defocus and shake, in proportion to the digits, so that they stay legible. Then a camera's sharpening.
+pub(crate) fn blur(photo: &mut Canvas, rng: &mut Rng, look: &Look, digit_pixels: f32) {
+    let spread = look.blur * (0.3 + rng.f32().powi(3) * 0.08 * digit_pixels);
     if look.blur > 0.0 {
         let along = rng.direction();
         let shake = if rng.chance(0.25) { rng.between(0.3, 1.0) } else { 1.0 };

@@ -33,16 +33,23 @@ pub(crate) struct Setting {
     pub turn: f32,
     /// From -1 (thinner) to 1 (bolder).
     pub weight: f32,
+    /// Three smooth warps of the shape, which keep joined strokes joined.
+    pub bends: [Point; 3],
 }
 
 impl Setting {
     pub(crate) fn plain(centre: Point, height: f32) -> Self {
-        Self { centre, height, stretch: 1.0, slant: 0.0, turn: 0.0, weight: 0.0 }
+        Self { centre, height, stretch: 1.0, slant: 0.0, turn: 0.0, weight: 0.0, bends: Default::default() }
     }
 
     /// From a shape's own coordinates, in heights from its centre, to the canvas.
     pub(crate) fn place(&self, at: Point) -> Point {
+        let at = at + self.bend(at);
         self.centre + (Point::new(at.x * self.stretch - at.y * self.slant, at.y) * self.height).rotated(self.turn)
+    }
+
+    fn bend(&self, Point { x, y }: Point) -> Point {
+        self.bends[0] * (2.0 * x * y) + self.bends[1] * (y * y - 0.1) + self.bends[2] * (x * x)
     }
 }
 
@@ -56,12 +63,27 @@ impl Atlas {
         Ok(Self(image))
     }
 
+    /// A few common faces.
+    pub fn built_in() -> Self {
+        Self::from_png(include_bytes!("../assets/print.png")).expect("the built-in atlas is valid")
+    }
+
+    /// From 0 to 1, at a place that is measured in heights from the digit's centre.
+    pub fn ink(&self, row: usize, digit: Digit, at: Point) -> f32 {
+        self.tile_ink(row, digit, at * INK_HEIGHT + Point::new(TILE as f32 - 1.0, TILE as f32 - 1.0) * 0.5)
+    }
+
+    fn tile_ink(&self, row: usize, digit: Digit, at: Point) -> f32 {
+        let pixels = &self.0.as_raw()[row * 9 * TILE * TILE + digit.index() * TILE..];
+        let at = Some(at).filter(|at| at.x < TILE as f32 - 1.0);
+        at.and_then(|at| bilinear(9 * TILE, TILE, at, |index| f32::from(pixels[index]))).unwrap_or(0.0) / 255.0
+    }
+
     pub(crate) fn rows(&self) -> usize {
         self.0.height() as usize / TILE
     }
 
     pub(crate) fn stamp(&self, canvas: &mut Canvas, row: usize, digit: Digit, setting: &Setting, ink: Ink) {
-        let pixels = &self.0.as_raw()[row * 9 * TILE * TILE + digit.index() * TILE..];
         let to_tile = |offset: Point| {
             let upright = offset.rotated(-setting.turn) * (INK_HEIGHT / setting.height);
             Point::new((upright.x + upright.y * setting.slant) / setting.stretch, upright.y)
@@ -76,12 +98,9 @@ impl Atlas {
         let (floor, gain) = ((-0.55 * setting.weight).max(0.0), 1.0 + 1.2 * setting.weight.abs());
         let reach = Point::new(0.72, 0.68) * setting.height;
         canvas.paint(setting.centre - reach, setting.centre + reach, ink, |at| {
-            let at = middle + across * (at.x - setting.centre.x) + down * (at.y - setting.centre.y);
-            let coverage = |&offset: &Point| {
-                let at = Some(at + offset).filter(|at| at.x < TILE as f32 - 1.0);
-                let raw = at.and_then(|at| bilinear(9 * TILE, TILE, at, |index| f32::from(pixels[index])));
-                ((raw.unwrap_or(0.0) / 255.0 - floor) * gain).clamp(0.0, 1.0)
-            };
+            let at = across * (at.x - setting.centre.x) + down * (at.y - setting.centre.y);
+            let at = middle + at - setting.bend(at * (1.0 / INK_HEIGHT)) * INK_HEIGHT;
+            let coverage = |&offset: &Point| ((self.tile_ink(row, digit, at + offset) - floor) * gain).clamp(0.0, 1.0);
             offsets.iter().map(coverage).sum::<f32>() / offsets.len() as f32
         });
     }

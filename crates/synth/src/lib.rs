@@ -10,10 +10,11 @@ mod dice;
 mod exposure;
 mod glyphs;
 mod pen;
+mod player;
 mod printer;
 mod studio;
 mod style;
 
 pub use dice::Dice;
 pub use glyphs::{Atlas, AtlasError};
-pub use studio::{DrawnGrid, Look, Photo, Studio};
+pub use studio::{Drawn, DrawnGrid, Look, Photo, Spot, Studio};

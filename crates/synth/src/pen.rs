@@ -6,7 +6,7 @@ use ninefold_vision::Point;
 
 use crate::canvas::{Canvas, Ink};
 use crate::glyphs::Setting;
-use crate::{Atlas, Dice};
+use crate::{Atlas, Dice, Spot};
 
 /// Points that a smooth stroke passes through, on a field 60 wide and 100 tall.
 type Stroke = &'static [(i8, i8)];
@@ -26,6 +26,7 @@ const FORMS: [&[Form]; 9] = [
         &[&[(6, 24), (16, 5), (36, 1), (51, 18), (44, 46), (22, 76), (2, 99)], &[(2, 99), (32, 97), (62, 98)]],
         &[&[(9, 18), (26, 1), (46, 14), (44, 52), (26, 88), (8, 98), (1, 85), (16, 75), (38, 87), (62, 99)]],
         &[&[(6, 10), (28, 1), (48, 9), (32, 50), (4, 95)], &[(4, 95), (28, 98), (62, 92)]],
+        &[&[(26, 30), (12, 24), (20, 5), (42, 2), (50, 26), (34, 68), (14, 97), (2, 90), (14, 78), (34, 96), (60, 88)]],
     ],
     &[
         &[&[(7, 13), (27, 0), (48, 12), (43, 35), (22, 47)], &[(22, 47), (46, 54), (55, 76), (36, 98), (4, 91)]],
@@ -37,6 +38,7 @@ const FORMS: [&[Form]; 9] = [
         &[&[(44, 0), (20, 36), (0, 68)], &[(0, 68), (32, 68), (64, 67)], &[(44, 0), (45, 50), (44, 100)]],
         &[&[(28, 0), (13, 36), (0, 68)], &[(0, 68), (32, 68), (62, 65)], &[(42, 40), (41, 70), (39, 100)]],
         &[&[(8, 2), (5, 32), (16, 52), (36, 48), (51, 22), (53, 2)], &[(53, 2), (49, 52), (45, 100)]],
+        &[&[(34, 0), (14, 24), (5, 48), (22, 54), (52, 42)], &[(54, 30), (44, 64), (34, 100)]],
     ],
     &[
         &[&[(14, 2), (11, 24), (8, 46)], &[(8, 46), (32, 39), (53, 58), (49, 87), (26, 100), (3, 89)], &[(14, 2), (36, 2), (58, 0)]],
@@ -62,6 +64,8 @@ const FORMS: [&[Form]; 9] = [
         &[&[(51, 12), (32, 0), (9, 14), (7, 38), (28, 47), (52, 22)], &[(53, 6), (50, 52), (45, 100)]],
         &[&[(51, 12), (31, 0), (8, 14), (9, 40), (31, 46), (52, 22)], &[(53, 8), (53, 56), (44, 90), (24, 100), (4, 88)]],
         &[&[(53, 28), (30, 48), (7, 34), (14, 7), (39, 2), (54, 24), (43, 64), (20, 100)]],
+        &[&[(54, 6), (34, 0), (12, 16), (14, 34), (36, 32), (52, 22)], &[(50, 22), (54, 58), (36, 92), (0, 98)]],
+        &[&[(50, 4), (28, 0), (12, 16), (22, 32), (46, 28)], &[(46, 24), (48, 56), (34, 86), (4, 100)]],
     ],
 ];
 
@@ -84,21 +88,33 @@ pub(crate) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(crate) fn new(rng: &mut Rng, atlas: Option<&'a Atlas>, ink: Ink) -> Self {
+    pub(crate) fn new(rng: &mut Rng, atlas: Option<&'a Atlas>, ink: Ink, least_height: f32) -> Self {
+        let height = if rng.chance(0.3) { rng.between(0.3, 0.5) } else { rng.between(0.48, 0.82) };
         Self {
-            atlas: atlas.filter(|_| rng.chance(0.75)),
+            atlas: atlas.filter(|_| rng.chance(0.7)),
             habits: rng.u64(..u64::MAX - 9),
-            height: if rng.chance(0.25) { rng.between(0.33, 0.5) } else { rng.between(0.48, 0.78) },
+            height: height.max(least_height),
             ink,
-            nib: rng.mostly_low(0.035, 0.085),
+            nib: rng.mostly_low(0.025, 0.09),
             slant: 0.05 + rng.normal(0.1),
             stretch: rng.between(0.8, 1.15),
-            weight: rng.between(-0.4, 1.0),
+            weight: rng.between(-0.25, 1.0),
             haste: rng.between(0.25, 1.0),
         }
     }
 
-    pub(crate) fn write(&self, canvas: &mut Canvas, rng: &mut Rng, digit: Digit, centre: Point, height: f32, ink: Ink) {
+    pub(crate) fn write(
+        &self,
+        canvas: &mut Canvas,
+        rng: &mut Rng,
+        digit: Digit,
+        centre: Point,
+        height: f32,
+        ink: Ink,
+    ) -> Spot {
+        let mut habit = Rng::with_seed(self.habits + u64::from(digit.get()));
+        // Real hands are crooked already.
+        let crookedness = if self.atlas.is_some() { 0.6 } else { 1.0 };
         let setting = Setting {
             centre,
             height: height * (1.0 + rng.normal(0.08 * self.haste)),
@@ -106,25 +122,25 @@ impl<'a> Writer<'a> {
             slant: self.slant + rng.normal(0.06),
             turn: rng.normal(0.08 * self.haste),
             weight: self.weight,
+            bends: std::array::from_fn(|_| (habit.scatter(0.14) + rng.scatter(0.12 * self.haste)) * crookedness),
         };
         let ink = ink.faded(rng.between(0.8, 1.0));
+        let spot = Spot { centre, height: setting.height };
         if let Some(atlas) = self.atlas {
-            return atlas.stamp(canvas, rng.usize(..atlas.rows()), digit, &setting, ink);
+            atlas.stamp(canvas, rng.usize(..atlas.rows()), digit, &setting, ink);
+            return spot;
         }
-        let mut habit = Rng::with_seed(self.habits + u64::from(digit.get()));
         let forms = FORMS[digit.index()];
         let form = forms[habit.usize(..forms.len())];
-        // Bending the whole field keeps strokes joined where the form joins them.
-        let bends: [Point; 3] = std::array::from_fn(|_| habit.scatter(0.14) + rng.scatter(0.12 * self.haste));
         for stroke in form {
             let mut place = |&(x, y): &(i8, i8)| {
                 let at = Point::new(f32::from(x) - 30.0, f32::from(y) - 50.0) * 0.01;
-                let bend = bends[0] * (2.0 * at.x * at.y) + bends[1] * (at.y * at.y - 0.1) + bends[2] * (at.x * at.x);
-                setting.place(at + bend + habit.scatter(0.016) + rng.scatter(0.018 * self.haste))
+                setting.place(at + habit.scatter(0.016) + rng.scatter(0.018 * self.haste))
             };
             let points: Vec<Point> = stroke.iter().map(&mut place).collect();
             canvas.stroke(&smoothed(&points), self.nib * (height / self.height).sqrt(), ink);
         }
+        spot
     }
 
     /// Crosses out whatever is there.

@@ -1,4 +1,4 @@
-//! Draws one puzzle onto a page: shading, rules, print, and what a player has added.
+//! Draws one puzzle onto a page: shading, rules, print and wear.
 
 use fastrand::Rng;
 use ninefold_sudoku::{Cell, Digit, Mark, PerCell, Sheet};
@@ -6,9 +6,8 @@ use ninefold_vision::Point;
 
 use crate::canvas::{Canvas, Ink};
 use crate::glyphs::Setting;
-use crate::pen::Writer;
 use crate::style::{Rule, Style};
-use crate::{Atlas, Dice};
+use crate::{Atlas, Dice, Drawn, Spot};
 
 /// How often a kind of shading is seen on paper and on a screen, and the cells that it covers.
 type Pattern<'a> = (f32, f32, &'a dyn Fn(Cell) -> bool);
@@ -21,50 +20,40 @@ pub(crate) struct Printer<'a> {
     pub style: Style,
     /// Adds the marks of real use: shading, pencilled candidates, erasures and stains.
     pub wide: bool,
+    /// The height, in cells, below which the photo could not show a digit legibly.
+    pub least_height: f32,
 }
 
 impl Printer<'_> {
-    /// Draws `sheet` with its top left at `origin`, one unit to a cell. Returns the cells with pencilled candidates.
-    pub(crate) fn puzzle(&mut self, sheet: &Sheet, origin: Point) -> PerCell<bool> {
+    /// Draws `sheet` with its top left at `origin`, one unit to a cell.
+    pub(crate) fn puzzle(&mut self, sheet: &Sheet, origin: Point) -> PerCell<Drawn> {
         let centre = |cell: Cell| origin + Point::new(cell.col() as f32 + 0.5, cell.row() as f32 + 0.5);
         self.canvas.fill(origin, Point::new(9.0, 9.0), Ink::solid(self.style.cells));
         let inks = if self.wide { self.shade(sheet, centre) } else { PerCell::from_fn(|_| self.style.print) };
         self.rules(origin, 1.0, [9, 9], [3, 3]);
 
-        let pencil = self.wide && self.rng.chance(0.4);
-        let pen = Ink::solid(
-            self.style.cells * self.rng.between(if pencil { 0.35 } else { 0.0 }, if pencil { 0.64 } else { 0.45 }),
-        );
-        let writer = Writer::new(self.rng, self.hands, if self.style.on_screen { self.style.print } else { pen });
-        let [noted, erased] = [0.35, 0.25]
-            .map(|share| if self.wide && self.rng.chance(share) { self.rng.between(0.05, 0.8) } else { 0.0 });
-        let off_centre = self.rng.scatter(0.03);
-        let mut pencilled = PerCell::default();
+        let (player, off_centre) = (self.player(), self.rng.scatter(0.03));
+        let mut drawn = PerCell::<Drawn>::default();
         for (cell, &mark) in sheet.iter() {
             let at = centre(cell);
-            if let Mark::Printed(digit) = mark {
-                self.print(digit, at + off_centre, self.style.type_height, inks[cell]);
-                continue;
-            }
-            if !self.style.on_screen && self.rng.chance(erased * 0.4) {
-                let (digit, trace) = (self.rng.any_digit(), writer.ink.faded(self.rng.between(0.04, 0.17)));
-                writer.write(self.canvas, self.rng, digit, at, writer.height, trace);
-            }
-            if let Mark::Written(digit) = mark {
-                self.answer(&writer, digit, at, noted);
-            } else if self.rng.chance(noted) {
-                pencilled[cell] = true;
-                if self.style.on_screen {
-                    self.listed_candidates(at, inks[cell])
-                } else {
-                    self.pencilled_candidates(&writer, at, true)
+            match mark {
+                Mark::Printed(digit) => {
+                    let spot = Spot { centre: at + off_centre, height: self.style.type_height };
+                    self.print(digit, spot.centre, spot.height, inks[cell]);
+                    drawn[cell].digit = Some(spot);
                 }
+                Mark::Written(digit) => drawn[cell].digit = Some(self.answer(&player, digit, at)),
+                Mark::Blank => drawn[cell].pencilled = self.leave_empty(&player, at, inks[cell]),
             }
+            drawn[cell].digit = drawn[cell].digit.map(|spot| Spot { centre: spot.centre - origin, ..spot });
         }
         if self.wide && !self.style.on_screen {
             self.wear(origin);
         }
-        pencilled
+        if self.wide && self.rng.chance(0.08) {
+            self.buttons(origin);
+        }
+        drawn
     }
 
     pub(crate) fn print(&mut self, digit: Digit, centre: Point, height: f32, ink: Ink) {
@@ -149,57 +138,24 @@ impl Printer<'_> {
         inks
     }
 
-    fn answer(&mut self, writer: &Writer, digit: Digit, centre: Point, noted: f32) {
-        let at = centre + self.rng.scatter((0.14 - 0.1 * writer.height) * writer.haste);
-        writer.write(self.canvas, self.rng, digit, at, writer.height, writer.ink);
-        if self.rng.chance(noted * 0.4) {
-            self.pencilled_candidates(writer, centre, false);
-        }
-        if self.wide && self.rng.chance(0.02) {
-            let corner = centre + self.rng.direction() * 0.4;
-            writer.scribble(self.canvas, self.rng, corner, 0.22);
-        }
-        if self.wide && self.rng.chance(0.01) {
-            self.canvas.ring(at, 0.44, 0.03, writer.ink);
-        }
-    }
-
-    /// Small digits along an edge of the cell, or anywhere in it if it is `empty`.
-    fn pencilled_candidates(&mut self, writer: &Writer, centre: Point, empty: bool) {
-        let count = [1, 1, 2, 2, 2, 3, 3, 4][self.rng.usize(..8)];
-        // A pair can be written nearly as large as an answer, and still be no answer.
-        let is_large = empty && count == 2 && self.rng.chance(0.6);
-        let height =
-            if is_large { self.rng.between(0.3, 0.48) } else { self.rng.between(0.18, 0.33).min(writer.height * 0.6) };
-        let rows = if empty && count > 1 { [-0.28, -0.28, -0.25, 0.28, 0.0] } else { [-0.3, -0.3, -0.3, -0.3, 0.3] };
-        let (y, pitch) = (
-            rows[self.rng.usize(..5)] * if is_large { 0.75 } else { 1.0 },
-            (height * self.rng.between(0.6, 1.1)).min(0.7 / count as f32 + 0.03),
-        );
-        let slack = 0.33 - pitch * (count - 1) as f32 / 2.0;
-        let (x, in_corners) = (self.rng.within(slack.max(0.0)), !is_large && self.rng.chance(0.2));
-        for index in 0..count {
-            let in_row = Point::new(x + pitch * (index as f32 - (count - 1) as f32 / 2.0), y);
-            let at = if in_corners { (Point::in_raster(index, 2) - Point::new(0.5, 0.5)) * 1.2 } else { in_row };
-            let (digit, at) = (self.rng.any_digit(), centre + at + self.rng.scatter(0.02));
-            writer.write(self.canvas, self.rng, digit, at, height, writer.ink);
-        }
-    }
-
-    /// An app's notes: each candidate in its own ninth of the cell, or all in one line.
-    fn listed_candidates(&mut self, centre: Point, ink: Ink) {
-        let (sure, share) = (self.rng.any_digit(), self.rng.mostly_low(0.1, 0.7));
-        let digits: Vec<Digit> = Digit::all().filter(|&digit| digit == sure || self.rng.chance(share)).collect();
-        let (height, ink) = (self.rng.between(0.17, 0.27), ink.faded(self.rng.between(0.55, 1.0)));
-        let in_line = digits.len() <= 4 && self.rng.chance(0.15);
-        for (index, &digit) in digits.iter().enumerate() {
-            let in_place = (Point::in_raster(digit.index(), 3) - Point::new(0.5, 0.5)) * 0.88;
-            let at = if in_line {
-                Point::new(0.2 * (index as f32 - (digits.len() - 1) as f32 / 2.0), 0.0)
-            } else {
-                in_place
-            };
-            self.print(digit, centre + at, height, ink);
+    /// The round buttons that a camera or a gallery lays over the edge of its picture.
+    fn buttons(&mut self, origin: Point) {
+        let (radius, dark) = (self.rng.between(0.2, 0.42), self.rng.chance(0.8));
+        let [face, sign] = [dark, !dark].map(|dark| Ink::solid(if dark { 0.1 } else { 0.9 }));
+        let mut at =
+            Point::new(self.rng.between(0.3, 8.0), [0.0, 8.0][self.rng.usize(..2)] + self.rng.between(0.1, 0.9));
+        for _ in 0..self.rng.usize(1..=3) {
+            self.canvas.disc(origin + at, radius, face.faded(self.rng.between(0.3, 0.6)));
+            let arm = Point::new(0.45 * radius, 0.0).rotated(self.rng.usize(..4) as f32 * std::f32::consts::FRAC_PI_4);
+            let (middle, across) = (origin + at, Point::new(-arm.y, arm.x));
+            match self.rng.usize(..3) {
+                0 => {
+                    [arm, across].iter().for_each(|&arm| self.canvas.stroke(&[middle - arm, middle + arm], 0.05, sign))
+                }
+                1 => [-1.0, 0.0, 1.0].iter().for_each(|&step| self.canvas.disc(middle + arm * step, 0.035, sign)),
+                _ => self.canvas.ring(middle, 0.45 * radius, 0.05, sign),
+            }
+            at.x += radius * self.rng.between(2.3, 4.0);
         }
     }
 
@@ -207,7 +163,7 @@ impl Printer<'_> {
     fn wear(&mut self, origin: Point) {
         let anywhere = |rng: &mut Rng| origin + Point::new(rng.between(0.0, 9.0), rng.between(0.0, 9.0));
         if self.rng.chance(0.3) {
-            let (height, ink) = (self.rng.mostly_low(0.25, 1.0), self.style.print.faded(self.rng.between(0.03, 0.13)));
+            let (height, ink) = (self.rng.mostly_low(0.25, 1.0), self.style.print.faded(self.rng.between(0.03, 0.17)));
             for _ in 0..(25.0 / height) as usize {
                 let setting = Setting { stretch: -1.0, ..Setting::plain(anywhere(self.rng), height) };
                 self.fonts.stamp(self.canvas, self.style.font, self.rng.any_digit(), &setting, ink);

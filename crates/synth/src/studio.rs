@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use jpeg_encoder::{ColorType, Encoder};
-use ninefold_sudoku::{Mark, PerCell, Sheet};
+use ninefold_sudoku::{Cell, Mark, PerCell, Sheet};
 use ninefold_vision::{Lattice, Point, Quad};
 
 use crate::camera::Camera;
@@ -14,6 +14,12 @@ use crate::{Atlas, Dice, cover, exposure};
 /// The page is drawn this much finer than the photo shows it, within these bounds on pixels to a cell.
 const OVERSAMPLING: f32 = 1.15;
 const PAGE_SCALES: (f32, f32) = (12.0, 160.0);
+/// A label is only true of a digit that can be seen: one this many pixels tall, with this much contrast, and with this
+/// many times the contrast of the noise. A photo that falls short is taken again, a bounded number of times.
+const LEGIBLE_PIXELS: f32 = 10.5;
+const LEGIBLE_CONTRAST: f32 = 0.065;
+const OVER_NOISE: f32 = 7.0;
+const MAX_TAKES: usize = 20;
 
 /// How a photo is taken.
 #[derive(Clone, Copy, Debug)]
@@ -47,9 +53,39 @@ pub struct DrawnGrid {
     /// As drawn: a screen shows a player's digits in print.
     pub sheet: Sheet,
     pub lattice: Lattice,
-    pub pencilled: PerCell<bool>,
+    pub cells: PerCell<Drawn>,
     /// How much of the middle of each cell is hidden, from 0 to 1.
     pub hidden: PerCell<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Drawn {
+    pub digit: Option<Spot>,
+    pub pencilled: bool,
+}
+
+/// Where a digit stands, in cells from the grid's top left.
+#[derive(Clone, Copy, Debug)]
+pub struct Spot {
+    pub centre: Point,
+    pub height: f32,
+}
+
+impl DrawnGrid {
+    /// The least range of tones within any digit that is in sight.
+    fn faintest_digit(&self, photo: &Canvas) -> f32 {
+        let contrast = |(cell, drawn): (Cell, &Drawn)| {
+            let spot = drawn.digit.filter(|_| self.hidden[cell] == 0.0)?;
+            let (mut darkest, mut lightest) = (1.0_f32, 0.0_f32);
+            for index in 0..100 {
+                let offset = (Point::in_raster(index, 10) - Point::new(0.5, 0.5)) * (0.7 * spot.height);
+                let tone = photo.tone_at(self.lattice.at(spot.centre + offset))?.clamp(0.0, 1.0);
+                (darkest, lightest) = (darkest.min(tone), lightest.max(tone));
+            }
+            Some(lightest - darkest)
+        };
+        self.cells.iter().filter_map(contrast).fold(1.0, f32::min)
+    }
 }
 
 pub struct Studio {
@@ -60,12 +96,16 @@ pub struct Studio {
 impl Studio {
     /// Without `fonts` it prints in a few built-in ones, and without `hands` all handwriting is invented.
     pub fn new(fonts: Option<Atlas>, hands: Option<Atlas>) -> Self {
-        let built_in = || Atlas::from_png(include_bytes!("../assets/print.png")).expect("the built-in atlas is valid");
-        Self { fonts: fonts.unwrap_or_else(built_in), hands }
+        Self { fonts: fonts.unwrap_or_else(Atlas::built_in), hands }
     }
 
     /// A photo of up to six sheets on one page, or with none, of a page without a Sudoku.
     pub fn photo(&self, rng: &mut Rng, sheets: &[Sheet], look: &Look) -> Photo {
+        let least_contrast = |take| if take < MAX_TAKES { LEGIBLE_CONTRAST } else { 0.0 };
+        (1..).find_map(|take| self.take(rng, sheets, look, least_contrast(take))).expect("the last take is kept")
+    }
+
+    fn take(&self, rng: &mut Rng, sheets: &[Sheet], look: &Look, least_contrast: f32) -> Option<Photo> {
         let has_mistakes =
             sheets.iter().any(|sheet| sheet.givens() != sheet.digits() && sheet.digits().solve().any().is_none());
         let on_screen = look.wide && !has_mistakes && rng.chance(0.2);
@@ -79,16 +119,23 @@ impl Studio {
         let mut page = blank_page(rng, &camera, size, screenshot || sheets.len() > 1, style.page);
 
         let pitch = Point::new(9.0 + rng.mostly_low(0.25, 2.5), 9.0 + rng.mostly_low(0.3, 2.5));
-        let mut printer =
-            Printer { canvas: &mut page, rng, fonts: &self.fonts, hands: self.hands.as_ref(), style, wide: look.wide };
+        let mut printer = Printer {
+            canvas: &mut page,
+            rng,
+            fonts: &self.fonts,
+            hands: self.hands.as_ref(),
+            style,
+            wide: look.wide,
+            least_height: (LEGIBLE_PIXELS / camera.cell_size).min(0.6),
+        };
         let (mut grids, mut decoys) = (Vec::new(), Vec::new());
         for (slot, origin) in slots(&camera, size, pitch).into_iter().enumerate() {
             if let Some(sheet) = sheets.get(slot) {
                 let sheet =
                     if on_screen { sheet.map(|mark| mark.digit().map_or(Mark::Blank, Mark::Printed)) } else { *sheet };
-                let pencilled = printer.puzzle(&sheet, origin);
+                let cells = printer.puzzle(&sheet, origin);
                 let lattice = Lattice::from_fn(|at| camera.pixel_at(origin + at));
-                grids.push(DrawnGrid { sheet, lattice, pencilled, hidden: PerCell::default() });
+                grids.push(DrawnGrid { sheet, lattice, cells, hidden: PerCell::default() });
             } else if slot == 0 && printer.rng.chance(0.75) {
                 decoys.push(printer.decoy(origin));
             } else if printer.canvas.shows(origin, origin + pitch) {
@@ -104,17 +151,23 @@ impl Studio {
         exposure::project(&mut photo, &page, &camera);
         let mut noise = 0.0;
         if !screenshot {
+            let spots = grids.iter().flat_map(|grid| grid.cells.values()).filter_map(|cell| cell.digit);
+            let smallest = spots.map(|spot| spot.height).fold(0.55, f32::min);
             exposure::light(&mut photo, rng, look);
-            exposure::blur(&mut photo, rng, look, camera.cell_size);
+            exposure::blur(&mut photo, rng, look, smallest * camera.cell_size);
             noise = rng.mostly_low(0.002, if look.wide { 0.022 } else { 0.015 });
         }
-        let image = exposure::develop(&photo, rng, noise);
+        let contrast = grids.iter().map(|grid| grid.faintest_digit(&photo)).fold(1.0, f32::min);
+        if contrast < least_contrast {
+            return None;
+        }
+        let image = exposure::develop(&photo, rng, noise.min(contrast / OVER_NOISE));
         let mut jpeg = Vec::new();
         Encoder::new(&mut jpeg, rng.u8(if look.wide { 35..96 } else { 70..92 }))
             .encode(&image, image.width() as u16, image.height() as u16, ColorType::Luma)
             .expect("the image is a valid size, and memory is writable");
         let decoys = decoys.into_iter().map(|decoy| decoy.map(|corner| camera.pixel_at(corner))).collect();
-        Photo { jpeg, grids, decoys }
+        Some(Photo { jpeg, grids, decoys })
     }
 }
 

@@ -6,7 +6,7 @@ use clap::Parser;
 use ninefold_bundle::Bundle;
 use ninefold_synth::{Atlas, Studio};
 use ninefold_trainset::{Crop, cut, generated, labelled};
-use ninefold_vision::Locator;
+use ninefold_vision::Reader;
 use ninefold_vision::runtime::{Device, Runtime};
 
 #[derive(Parser)]
@@ -21,42 +21,34 @@ struct Args {
     count: u64,
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// The bundle, as far as it is trained.
+    #[arg(long)]
+    model: PathBuf,
     #[command(subcommand)]
     from: Origin,
 }
 
 #[derive(clap::Subcommand)]
 enum Origin {
-    Generated {
-        fonts: PathBuf,
-        hands: PathBuf,
-    },
-    Labelled {
-        labels: PathBuf,
-        /// A bundle whose locator finds the lattices.
-        #[arg(long)]
-        model: Option<PathBuf>,
-    },
+    Generated { fonts: Option<PathBuf>, hands: Option<PathBuf> },
+    Labelled { labels: PathBuf },
 }
 
 fn main() -> anyhow::Result<()> {
-    let Args { out, kinds, count, seed, from } = Args::parse();
+    let Args { out, kinds, count, seed, model, from } = Args::parse();
+    let (runtime, bundle) = (Runtime::load(Device::Cpu, false, |news| eprintln!("{news}"))?, Bundle::open(&model)?);
+    let reader = || Ok(Reader::new(&runtime, &bundle)?);
+    let for_locating = kinds.iter().any(|kind| matches!(kind, Crop::Finder | Crop::Tracer));
     match from {
         Origin::Generated { fonts, hands } => {
-            let atlas = |path| anyhow::Ok(Some(Atlas::from_png(&std::fs::read(path)?)?));
-            let studio = Studio::new(atlas(fonts)?, atlas(hands)?);
-            cut(&out, &kinds, seed..seed + count, |_, rng| generated(&studio, rng).map(Some))
+            let atlas = |path| anyhow::Ok(Atlas::from_png(&std::fs::read(path)?)?);
+            let studio = Studio::new(fonts.map(atlas).transpose()?, hands.map(atlas).transpose()?);
+            cut(&out, &kinds, seed..seed + count, reader, |_, rng, _| generated(&studio, rng, for_locating).map(Some))
         }
-        Origin::Labelled { labels, model } => {
+        Origin::Labelled { labels } => {
             let photos = labelled(&labels)?;
-            let load = |folder: PathBuf| {
-                let runtime = Runtime::load(Device::Cpu, false, |news| eprintln!("{news}"))?;
-                anyhow::Ok(std::sync::Mutex::new(Locator::new(&runtime, &Bundle::open(&folder)?)?))
-            };
-            let locator = model.map(load).transpose()?;
-            cut(&out, &kinds, seed..seed + count * photos.len() as u64, |seed, _| {
-                let mut locator = locator.as_ref().map(|locator| locator.lock().expect("no thread has panicked"));
-                photos[seed as usize % photos.len()].example(locator.as_deref_mut())
+            cut(&out, &kinds, seed..seed + count * photos.len() as u64, reader, |seed, _, reader| {
+                photos[seed as usize % photos.len()].example((!for_locating).then_some(&mut reader.locator))
             })
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use fastrand::Rng;
 use ninefold_sudoku::{Cell, Grid, Mark, PerCell, Puzzle, Sheet};
-use ninefold_synth::{Dice, Look, Studio};
+use ninefold_synth::{Dice, Drawn, Look, Studio};
 use ninefold_vision::{Lattice, Locator, Picture, Point, Quad, decode};
 use serde::Deserialize;
 
@@ -24,31 +24,32 @@ pub(crate) struct TrueGrid {
     pub sheet: Sheet,
     /// False where the label does not tell print from handwriting.
     pub styled: bool,
-    pub pencilled: PerCell<bool>,
+    /// Only generated photos say where their digits stand.
+    pub cells: PerCell<Drawn>,
     pub hidden: PerCell<f32>,
 }
 
-/// A photo from the whole of the generator's range.
-pub fn generated(studio: &Studio, rng: &mut Rng) -> anyhow::Result<Example> {
+/// A photo from the whole of the generator's range. Only locating has anything to learn from pages without a grid.
+pub fn generated(studio: &Studio, rng: &mut Rng, for_locating: bool) -> anyhow::Result<Example> {
     let count = match rng.usize(..100) {
-        0..9 => 0,
+        0..9 if for_locating => 0,
         9..16 => rng.usize(2..=6),
         _ => 1,
     };
     let mut sheet = || {
-        let clues = rng.usize(26..50);
-        let filled = [0.0, rng.f32(), rng.f32(), 1.0, 1.0][rng.usize(..5)];
+        let clues = if rng.chance(0.7) { rng.usize(22..38) } else { rng.usize(38..56) };
+        let filled = [0.0, 0.0, rng.f32(), rng.f32(), 1.0, 1.0][rng.usize(..6)];
         Puzzle::generate(rng, clues).played(rng, filled, 0)
     };
     let sheets: Vec<Sheet> = (0..count).map(|_| sheet()).collect();
     let size = if count > 1 { rng.u32(700..1000) } else { rng.u32(480..820) };
-    let look = Look { size, perspective: 1.0, blur: 1.0, wide: true, covered: rng.chance(0.12) };
+    let look = Look { size, perspective: 1.0, blur: 1.0, wide: rng.chance(0.92), covered: rng.chance(0.12) };
     let photo = studio.photo(rng, &sheets, &look);
     let grids = photo.grids.into_iter().map(|grid| TrueGrid {
         lattice: grid.lattice,
         sheet: grid.sheet,
         styled: true,
-        pencilled: grid.pencilled,
+        cells: grid.cells,
         hidden: grid.hidden,
     });
     Ok(Example { picture: decode(&photo.jpeg)?, grids: grids.collect(), decoys: photo.decoys })
@@ -96,7 +97,10 @@ impl LabelledPhoto {
                 lattice,
                 sheet: Sheet::from_grids(&self.digits, &self.givens.unwrap_or_default()),
                 styled: self.givens.is_some(),
-                pencilled: PerCell::from_fn(|cell: Cell| self.pencil.is_some_and(|pencil| pencil[cell].is_some())),
+                cells: PerCell::from_fn(|cell| Drawn {
+                    digit: None,
+                    pencilled: self.pencil.is_some_and(|pencil| pencil[cell].is_some()),
+                }),
                 hidden: PerCell::default(),
             };
             Example { picture, grids: vec![grid], decoys: Vec::new() }

@@ -1,17 +1,26 @@
 //! What a cell network says of one cell, and what all the cells of a grid say of which way is up.
 
-use ninefold_sudoku::Mark;
+use ninefold_sudoku::{Cell, Mark};
 
-use crate::Lattice;
+use crate::{Homography, Lattice, Point, Quad};
 
 /// The side of a cell's crop, in cells. The overlap takes in digits that stray, and forgives the lattice.
 pub const CELL_SPAN: f32 = 1.25;
+/// The height, in sides of the crop, that the quick network gives to the digit of a cell without one.
+pub const EMPTY_SPOT: f32 = 0.6;
+/// The side of a close-up, in heights of its digit, and its bounds in sides of the crop.
+const CLOSE_UP: f32 = 1.45;
+const CLOSE_UP_BOUNDS: (f32, f32) = (0.33, 0.95);
 
 const POSES: usize = 8;
-/// The classes, the poses, and the logits of holding pencilled candidates and of being hidden.
-pub(crate) const OUTPUTS: usize = Mark::CLASSES + POSES + 2;
+/// The classes, and the logits of holding pencilled candidates and of being hidden.
+pub(crate) const CAREFUL_OUTPUTS: usize = Mark::CLASSES + 2;
+/// Then the poses, and the digit's place and height.
+pub(crate) const QUICK_OUTPUTS: usize = CAREFUL_OUTPUTS + POSES + 3;
 /// The most, in nats, that one cell counts against a pose, so that a 6 taken for a 9 cannot outvote the rest.
 const MAX_VOTE: f32 = 4.0;
+/// The careful network's share in a cell that both have scored.
+const CAREFUL_WEIGHT: f32 = 0.8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct CellScores {
@@ -23,35 +32,87 @@ pub struct CellScores {
     pub hidden: f32,
     /// Log-likelihoods, in the order of [`Pose`].
     poses: [f32; POSES],
+    /// From the middle of the crop to the middle of the digit, in sides of the crop.
+    pub(crate) offset: Point,
+    /// The logarithm of the digit's height, in sides of the crop.
+    pub(crate) size: f32,
+    pub(crate) tones: Tones,
+    pub(crate) seen_carefully: bool,
+}
+
+/// The grey levels in the middle of a crop, clear of the cell's lines. The networks normalise them away.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tones {
+    pub darkest: f32,
+    pub lightest: f32,
+    pub mean: f32,
+    pub deviation: f32,
+}
+
+impl Tones {
+    fn of(crop: &[u8]) -> Self {
+        let side = crop.len().isqrt();
+        let middle = side * 5 / 24..side - side * 5 / 24;
+        let (mut darkest, mut lightest, mut sum, mut squares) = (u8::MAX, 0, 0_u64, 0_u64);
+        for &pixel in middle.clone().flat_map(|row| &crop[row * side..][middle.clone()]) {
+            (darkest, lightest) = (darkest.min(pixel), lightest.max(pixel));
+            (sum, squares) = (sum + u64::from(pixel), squares + u64::from(pixel).pow(2));
+        }
+        let count = middle.len().pow(2) as u64;
+        let deviation = ((squares * count - sum * sum) as f32).sqrt() / count as f32;
+        Self { darkest: darkest.into(), lightest: lightest.into(), mean: sum as f32 / count as f32, deviation }
+    }
 }
 
 impl CellScores {
-    pub(crate) fn from_output(output: &[f32]) -> Self {
+    /// What the quick network is shown of a cell.
+    pub fn view(lattice: &Lattice, cell: Cell) -> Quad {
+        lattice.cell(cell).scaled(CELL_SPAN)
+    }
+
+    /// What the careful network is shown: the same, and a close-up of the digit, so that all digits are one size to it.
+    pub fn careful_views(&self, lattice: &Lattice, cell: Cell) -> [Quad; 2] {
+        let whole = Self::view(lattice, cell);
+        let (map, side) =
+            (Homography::onto(&whole), (CLOSE_UP * self.size.exp()).clamp(CLOSE_UP_BOUNDS.0, CLOSE_UP_BOUNDS.1));
+        [whole, Quad::UNIT.scaled(side).map(|corner| map.apply(corner + self.offset))]
+    }
+
+    pub(crate) fn from_quick(crop: &[u8], output: &[f32]) -> Self {
+        let [x, y, size] = std::array::from_fn(|index| output[CAREFUL_OUTPUTS + POSES + index]);
         Self {
             logits: std::array::from_fn(|class| output[class]),
-            poses: std::array::from_fn(|pose| output[Mark::CLASSES + pose]),
-            pencil: output[OUTPUTS - 2],
-            hidden: output[OUTPUTS - 1],
+            pencil: output[Mark::CLASSES],
+            hidden: output[Mark::CLASSES + 1],
+            poses: std::array::from_fn(|pose| output[CAREFUL_OUTPUTS + pose]),
+            offset: Point::new(x.clamp(-0.3, 0.3), y.clamp(-0.3, 0.3)),
+            size,
+            tones: Tones::of(crop),
+            seen_carefully: false,
         }
     }
 
+    /// Moves these scores most of the way to the careful network's.
+    pub(crate) fn blend(&mut self, output: &[f32]) {
+        for (own, careful) in self.logits.iter_mut().chain([&mut self.pencil, &mut self.hidden]).zip(output) {
+            *own += (careful - *own) * CAREFUL_WEIGHT;
+        }
+        self.seen_carefully = true;
+    }
+
+    /// How far, in nats, the likeliest class leads an empty cell.
+    pub(crate) fn lead_over_blank(&self) -> f32 {
+        self.logits[Mark::likeliest(&self.logits).class()] - self.logits[Mark::Blank.class()]
+    }
+
     /// How far, in nats, the likeliest class leads the next; and the next that shows another digit.
-    pub(crate) fn leads(&self) -> (f32, f32) {
+    pub fn leads(&self) -> (f32, f32) {
         let best = Mark::likeliest(&self.logits);
         let lead_over = |is_rival: &dyn Fn(Mark) -> bool| {
             let rivals = (0..Mark::CLASSES).filter(|&class| is_rival(Mark::from_class(class)));
             self.logits[best.class()] - rivals.map(|class| self.logits[class]).fold(f32::MIN, f32::max)
         };
         (lead_over(&|mark| mark != best), lead_over(&|mark| mark.digit() != best.digit()))
-    }
-
-    /// Moves these scores the share `weight` of the way to `other`.
-    pub(crate) fn blend(&mut self, other: &Self, weight: f32) {
-        let mix = |own: &mut f32, other: f32| *own += (other - *own) * weight;
-        self.logits.iter_mut().zip(other.logits).for_each(|(own, other)| mix(own, other));
-        self.poses.iter_mut().zip(other.poses).for_each(|(own, other)| mix(own, other));
-        mix(&mut self.pencil, other.pencil);
-        mix(&mut self.hidden, other.hidden);
     }
 }
 

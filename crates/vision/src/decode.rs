@@ -2,8 +2,11 @@
 
 use std::io::Cursor;
 
+use heic_rs::{DecodeOptions, PixelLayout};
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Pixel, Rgb};
+use image::{
+    DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Pixel, Rgb, RgbImage,
+};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
@@ -11,6 +14,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::Picture;
+use crate::pages::is_camera_raw;
 
 /// Above the 200 megapixels of the largest phone cameras.
 pub const MAX_PIXELS: u64 = 250_000_000;
@@ -29,29 +33,122 @@ pub enum DecodeError {
     TooLarge(u32, u32),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Heic,
+    Common(ImageFormat),
+}
+
 /// The image, or its first page.
 pub fn decode(bytes: &[u8]) -> Result<Picture, DecodeError> {
+    let (image, orientation) = match format(bytes)? {
+        Format::Common(ImageFormat::Jpeg) => return jpeg(bytes),
+        Format::Common(format) => common(bytes, format)?,
+        Format::Heic => (heic(bytes, PixelLayout::Gray8)?, Orientation::NoTransforms),
+    };
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let pixels = if image.color().has_alpha() {
+        image.into_luma_alpha8().as_chunks().0.iter().map(|&[grey, alpha]| on_white(grey, alpha)).collect()
+    } else {
+        image.into_luma8().into_raw()
+    };
+    Ok(Picture::new(width, height, pixels, orientation))
+}
+
+/// The same for people to look at, as a viewer shows it.
+pub fn decode_in_colour(bytes: &[u8]) -> Result<RgbImage, DecodeError> {
+    let (mut image, orientation) = match format(bytes)? {
+        Format::Common(format) => common(bytes, format)?,
+        Format::Heic => (heic(bytes, PixelLayout::Rgb8)?, Orientation::NoTransforms),
+    };
+    image.apply_orientation(orientation);
+    if !image.color().has_alpha() {
+        return Ok(image.into_rgb8());
+    }
+    let image = image.into_rgba8();
+    Ok(RgbImage::from_fn(image.width(), image.height(), |x, y| {
+        let [red, green, blue, alpha] = image[(x, y)].0;
+        Rgb([red, green, blue].map(|tone| on_white(tone, alpha)))
+    }))
+}
+
+/// About the most bytes that [`decode`] will hold, going by the file's header.
+pub fn decoding_memory(bytes: &[u8]) -> u64 {
+    let pixels_and_depth = || match format(bytes).ok()? {
+        Format::Common(ImageFormat::Jpeg) => {
+            let decoder = jpeg_headers(bytes).ok()?;
+            let (header, is_plain) = (decoder.info()?, has_brightness(&decoder));
+            // A progressive file's coefficients are all kept until its last scan.
+            let depth = if is_plain { 2 } else { 5 } + if header.sof.is_progressive() { 6 } else { 0 };
+            Some((header.width.into(), header.height.into(), depth))
+        }
+        Format::Common(format) => {
+            let decoder = common_decoder(bytes, format).ok()?;
+            Some((
+                decoder.dimensions().0,
+                decoder.dimensions().1,
+                3 + 2 * u64::from(decoder.color_type().bytes_per_pixel()),
+            ))
+        }
+        Format::Heic => heic_rs::probe(bytes).ok().map(|size| (size.width, size.height, 8)),
+    };
+    pixels_and_depth().map_or(0, |(width, height, depth): (u32, u32, u64)| {
+        (u64::from(width) * u64::from(height)).min(MAX_PIXELS) * depth
+    })
+}
+
+/// The ending, `jpg` or `png`, of a file that any program shows just as a viewer does.
+pub fn is_shown_as_stored(bytes: &[u8]) -> Option<&'static str> {
+    let format =
+        image::guess_format(bytes).ok().filter(|format| matches!(format, ImageFormat::Jpeg | ImageFormat::Png))?;
+    let mut decoder = common_decoder(bytes, format).ok()?;
+    let is_plain = decoder.orientation().ok()? == Orientation::NoTransforms && !decoder.color_type().has_alpha();
+    is_plain.then(|| format.extensions_str()[0])
+}
+
+fn format(bytes: &[u8]) -> Result<Format, DecodeError> {
+    let has = |offset: usize, magic: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic));
+    let unsupported =
+        |name: &str| Err(DecodeError::Unsupported(format!("{name} files are not read; convert it to JPEG or PNG")));
+    let brands = bytes.get(8..bytes.len().min(40)).filter(|_| has(4, b"ftyp")).unwrap_or_default().as_chunks::<4>().0;
     match image::guess_format(bytes) {
         _ if bytes.is_empty() => Err(DecodeError::Empty),
-        Ok(ImageFormat::Jpeg) => jpeg(bytes),
-        Ok(format) if format.reading_enabled() => through_colour(bytes, format),
-        Ok(format) => Err(DecodeError::Unsupported(format!("{format:?} images are not read"))),
-        Err(_) => Err(DecodeError::Unsupported("the file is not a JPEG, PNG, WebP, TIFF, BMP or GIF image".into())),
+        _ if has(0, b"%PDF-") => unsupported("PDF"),
+        _ if has(0, b"II+\0") || has(0, b"MM\0+") => unsupported("BigTIFF"),
+        _ if has(0, b"\xff\x0a") || has(4, b"JXL ") => unsupported("JPEG XL"),
+        _ if brands.contains(b"avif") || brands.contains(b"avis") => unsupported("AVIF"),
+        _ if brands.contains(b"crx ") || is_camera_raw(bytes) => unsupported("Camera RAW"),
+        _ if [b"heic", b"heix", b"mif1"].iter().any(|brand| brands.contains(brand)) => Ok(Format::Heic),
+        Ok(format) if format.reading_enabled() => Ok(Format::Common(format)),
+        Ok(format) => unsupported(&format!("{format:?}").to_uppercase()),
+        Err(_) => {
+            Err(DecodeError::Unsupported("the file is not a JPEG, PNG, WebP, HEIC, TIFF, BMP or GIF image".into()))
+        }
     }
+}
+
+fn jpeg_headers(bytes: &[u8]) -> Result<JpegDecoder<ZCursor<&[u8]>>, DecodeError> {
+    // Stray bytes between headers are harmless, and some cameras write them.
+    let options =
+        DecoderOptions::new_fast().set_max_width(usize::MAX).set_max_height(usize::MAX).set_strict_mode(false);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers()?;
+    let (width, height) = decoder.dimensions().expect("the headers are decoded");
+    check_size(width as u32, height as u32).map(|()| decoder)
+}
+
+fn has_brightness(decoder: &JpegDecoder<ZCursor<&[u8]>>) -> bool {
+    matches!(decoder.input_colorspace(), Some(ColorSpace::YCbCr | ColorSpace::Luma))
 }
 
 /// Takes the brightness plane alone where there is one, which skips the transforms of the two colour planes.
 fn jpeg(bytes: &[u8]) -> Result<Picture, DecodeError> {
-    // A lenient decoder fills what a truncated file lacks with grey, which would be read as empty cells.
-    let options = DecoderOptions::new_fast().set_max_width(usize::MAX).set_max_height(usize::MAX);
-    // Stray bytes between headers are harmless, and some cameras write them.
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(false));
-    decoder.decode_headers()?;
-    let (width, height) = decoder.dimensions().expect("the headers are decoded");
-    check_size(width as u32, height as u32)?;
-    let has_brightness = matches!(decoder.input_colorspace(), Some(ColorSpace::YCbCr | ColorSpace::Luma));
+    let mut decoder = jpeg_headers(bytes)?;
+    let ((width, height), has_brightness) =
+        (decoder.dimensions().expect("the headers are decoded"), has_brightness(&decoder));
     let colours = if has_brightness { ColorSpace::Luma } else { ColorSpace::RGB };
-    decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(colours));
+    // A lenient decoder fills what a truncated file lacks with grey, which would be read as empty cells.
+    decoder.set_options(decoder.options().set_strict_mode(true).jpeg_set_out_colorspace(colours));
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     let mut pixels = decoder.decode()?;
     if !has_brightness {
@@ -60,23 +157,60 @@ fn jpeg(bytes: &[u8]) -> Result<Picture, DecodeError> {
     Ok(Picture::new(width, height, pixels, orientation.unwrap_or(Orientation::NoTransforms)))
 }
 
-fn through_colour(bytes: &[u8], format: ImageFormat) -> Result<Picture, DecodeError> {
+fn common_decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, DecodeError> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = Limits::no_limits();
     limits.max_alloc = Some(MAX_PIXELS * 8);
     reader.limits(limits);
-    let mut decoder = reader.into_decoder()?;
+    let decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
-    check_size(width, height)?;
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let image = DynamicImage::from_decoder(decoder)?;
-    let pixels = if image.color().has_alpha() {
-        let on_white = |&[grey, alpha]: &[u8; 2]| 255 - (u16::from(255 - grey) * u16::from(alpha) / 255) as u8;
-        image.into_luma_alpha8().as_chunks().0.iter().map(on_white).collect()
-    } else {
-        image.into_luma8().into_raw()
+    check_size(width, height).map(|()| decoder)
+}
+
+fn common(bytes: &[u8], format: ImageFormat) -> Result<(DynamicImage, Orientation), DecodeError> {
+    let mut decoder = match common_decoder(bytes, format) {
+        Err(DecodeError::Unsupported(_)) if format == ImageFormat::Tiff => return scanned_tiff(bytes),
+        decoder => decoder?,
     };
-    Ok(Picture::new(width as usize, height as usize, pixels, orientation))
+    // A GIF's frame may be far larger than the size in its header.
+    let mut limits = Limits::no_limits();
+    limits.max_alloc = Some(3 * decoder.total_bytes() + (64 << 20));
+    decoder.set_limits(limits)?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    Ok((DynamicImage::from_decoder(decoder)?, orientation))
+}
+
+/// Scanners store JPEG data in TIFF as brightness and two colour planes, which the image library does not take.
+fn scanned_tiff(bytes: &[u8]) -> Result<(DynamicImage, Orientation), DecodeError> {
+    let unread = || DecodeError::Unsupported("this kind of TIFF is not read; convert it to JPEG or PNG".into());
+    let mut decoder = tiff::decoder::Decoder::new(Cursor::new(bytes)).map_err(|_| unread())?;
+    let (Ok((width, height)), Ok(tiff::ColorType::YCbCr(8))) = (decoder.dimensions(), decoder.colortype()) else {
+        return Err(unread());
+    };
+    check_size(width, height)?;
+    let orientation = decoder.get_tag_unsigned(tiff::tags::Tag::Orientation).ok().and_then(Orientation::from_exif);
+    let Ok(tiff::decoder::DecodingResult::U8(samples)) = decoder.read_image() else { return Err(unread()) };
+    let image =
+        GrayImage::from_vec(width, height, samples.into_iter().step_by(3).collect()).ok_or(DecodeError::Truncated)?;
+    Ok((image.into(), orientation.unwrap_or(Orientation::NoTransforms)))
+}
+
+/// The decoder turns it upright.
+fn heic(bytes: &[u8], layout: PixelLayout) -> Result<DynamicImage, DecodeError> {
+    let size = heic_rs::probe(bytes)?;
+    check_size(size.width, size.height)?;
+    let options = DecodeOptions::default().with_layout(layout).with_max_pixels(Some(MAX_PIXELS));
+    let heic_rs::Image { width, height, data, .. } = heic_rs::decode(bytes, &options)?;
+    let image = match layout {
+        PixelLayout::Gray8 => GrayImage::from_vec(width, height, data).map(DynamicImage::from),
+        _ => RgbImage::from_vec(width, height, data).map(DynamicImage::from),
+    };
+    // heic-rs mirrors about the other axis than libheif, and so most viewers, do. The two differ by half a turn.
+    image.map(|image| if size.mirror.is_some() { image.rotate180() } else { image }).ok_or(DecodeError::Truncated)
+}
+
+fn on_white(tone: u8, alpha: u8) -> u8 {
+    255 - (u16::from(255 - tone) * u16::from(alpha) / 255) as u8
 }
 
 fn check_size(width: u32, height: u32) -> Result<(), DecodeError> {
@@ -104,6 +238,16 @@ impl From<ImageError> for DecodeError {
         match error {
             ImageError::IoError(cause) if cause.kind() == std::io::ErrorKind::UnexpectedEof => Self::Truncated,
             ImageError::Unsupported(cause) => Self::Unsupported(cause.to_string()),
+            _ => Self::Corrupt(error.to_string()),
+        }
+    }
+}
+
+impl From<heic_rs::Error> for DecodeError {
+    fn from(error: heic_rs::Error) -> Self {
+        match error {
+            heic_rs::Error::Truncated(_) => Self::Truncated,
+            heic_rs::Error::Unsupported(what) => Self::Unsupported(format!("this kind of HEIC is not read: {what}")),
             _ => Self::Corrupt(error.to_string()),
         }
     }

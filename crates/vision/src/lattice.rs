@@ -8,6 +8,12 @@ use crate::{Homography, Point, Quad};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lattice(pub [[Point; 10]; 10]);
 
+impl From<[[[f32; 2]; 10]; 10]> for Lattice {
+    fn from(rows: [[[f32; 2]; 10]; 10]) -> Self {
+        Self(rows.map(|row| row.map(|[x, y]| Point::new(x, y))))
+    }
+}
+
 impl Lattice {
     /// `place` takes grid coordinates: columns and rows, from 0 to 9.
     pub fn from_fn(mut place: impl FnMut(Point) -> Point) -> Self {

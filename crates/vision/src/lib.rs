@@ -1,15 +1,18 @@
 //! Perception: from the bytes of an image to raw scores for the cells of each grid on it.
 //!
-//! The finder proposes grids in a thumbnail, the tracer fits a lattice to each, and two cell networks score what
-//! the lattice holds. Nothing here depends on the reasoning mode or on a calibration.
+//! The finder proposes grids in a thumbnail, the tracer fits a lattice to each, two cell networks score what
+//! the lattice holds, and the page network weighs each cell against the others. Nothing here depends on the
+//! reasoning mode or on a calibration.
 
 mod cells;
+mod classifier;
 mod decode;
 mod finder;
 mod geometry;
 mod lattice;
 mod locator;
 mod network;
+mod page;
 mod pages;
 mod picture;
 mod reader;
@@ -17,12 +20,13 @@ pub mod runtime;
 mod tracer;
 mod typeface;
 
-pub use cells::{CELL_SPAN, CellScores};
-pub use decode::{DecodeError, MAX_PIXELS, decode};
+pub use cells::{CELL_SPAN, CellScores, EMPTY_SPOT};
+pub use decode::{DecodeError, MAX_PIXELS, decode, decode_in_colour, decoding_memory, is_shown_as_stored};
 pub use geometry::{Homography, Point, Quad};
 pub use lattice::Lattice;
 pub use locator::{Located, Locator};
 pub use network::NetworkError;
+pub use page::Clues;
 pub use pages::{MAX_PAGES, pages};
 pub use picture::Picture;
 pub use reader::{Reader, Sighting};

@@ -4,7 +4,7 @@
 use ninefold_bundle::Bundle;
 use ninefold_sudoku::Cell;
 
-use crate::network::Network;
+use crate::network::Viewer;
 use crate::runtime::Runtime;
 use crate::{Lattice, NetworkError, Picture, Point, Quad, finder, tracer, tracer_view};
 
@@ -37,8 +37,8 @@ pub struct Located {
 }
 
 pub struct Locator {
-    finder: Network,
-    tracer: Network,
+    finder: Viewer,
+    tracer: Viewer,
 }
 
 /// Something in one picture of the batch.
@@ -48,8 +48,8 @@ impl Locator {
     pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
         let (finder, tracer) = (&bundle.manifest.finder, &bundle.manifest.tracer);
         Ok(Self {
-            finder: Network::load(runtime, bundle, finder, finder::outputs(finder.side))?,
-            tracer: Network::load(runtime, bundle, tracer, tracer::outputs(tracer.side))?,
+            finder: Viewer::load(runtime, bundle, finder, finder::outputs(finder.side))?,
+            tracer: Viewer::load(runtime, bundle, tracer, tracer::outputs(tracer.side))?,
         })
     }
 
@@ -75,14 +75,21 @@ impl Locator {
         Ok(grids)
     }
 
+    /// The grid whose corners a person has pointed out: traced from there if it can be, and otherwise flat.
+    pub fn locate_at(&mut self, picture: &Picture, corners: Quad) -> Result<Located, NetworkError> {
+        let traced = self.trace(&[picture], vec![(0, corners)])?.pop().map(|(_, grid)| grid);
+        let is_near = |grid: &Located| shift(&corners, &grid.lattice.corners()) < SETTLED && grid.sureness >= SURE;
+        Ok(traced.filter(is_near).unwrap_or_else(|| Located { lattice: Lattice::flat(&corners), sureness: 1.0 }))
+    }
+
     fn propose(
         &mut self,
         pictures: &[&Picture],
         views: &[In<Quad>],
         known: &[Vec<Located>],
     ) -> Result<Vec<In<Quad>>, NetworkError> {
-        let cuts: Vec<_> = views.iter().map(|&(index, view)| (pictures[index], view)).collect();
-        let found = self.finder.run(&cuts, |view, output| finder::proposals(output, &cuts[view].1))?;
+        let cuts: Vec<_> = views.iter().map(|&(index, view)| (pictures[index], [view])).collect();
+        let found = self.finder.run(&cuts, |view, _, output| finder::proposals(output, &views[view].1))?;
         let mut proposals = Vec::new();
         for (&(index, _), quads) in views.iter().zip(found) {
             let is_known = |quad: &Quad| {
@@ -101,13 +108,12 @@ impl Locator {
     fn trace(&mut self, pictures: &[&Picture], mut proposals: Vec<In<Quad>>) -> Result<Vec<In<Located>>, NetworkError> {
         let mut grids = Vec::new();
         for round in 1..=MAX_TRACES {
-            let cuts: Vec<_> = proposals.iter().map(|(index, quad)| (pictures[*index], tracer_view(quad))).collect();
-            let traced = self.tracer.run(&cuts, |view, output| tracer::trace(output, &proposals[view].1))?;
+            let cuts: Vec<_> = proposals.iter().map(|(index, quad)| (pictures[*index], [tracer_view(quad)])).collect();
+            let traced = self.tracer.run(&cuts, |view, _, output| tracer::trace(output, &proposals[view].1))?;
             for ((index, proposal), grid) in std::mem::take(&mut proposals).into_iter().zip(traced) {
                 let Some(grid) = grid else { continue };
                 let corners = grid.lattice.corners();
-                let moved =
-                    (0..4).map(|i| corners.0[i].distance(proposal.0[i])).fold(0.0, f32::max) * 9.0 / corners.size();
+                let moved = shift(&proposal, &corners);
                 if round < MAX_TRACES && (moved > SETTLED || grid.sureness < SURE && moved > SETTLED / 4.0) {
                     proposals.push((index, corners));
                 } else {
@@ -130,6 +136,11 @@ fn is_readable(picture: &Picture, grid: &Located) -> bool {
         && grid.lattice.corners().elongation() <= MAX_ELONGATION
         && grid.lattice.corners().size() >= 9.0 * MIN_CELL_PIXELS
         && Cell::all().filter(|&cell| frame.contains(grid.lattice.cell(cell).centre())).count() >= MIN_CELLS_IN_FRAME
+}
+
+/// The farthest that any corner has moved, in cells.
+fn shift(from: &Quad, to: &Quad) -> f32 {
+    (0..4).map(|i| to.0[i].distance(from.0[i])).fold(0.0, f32::max) * 9.0 / to.size()
 }
 
 fn overlap(a: &Quad, b: &Quad) -> bool {

@@ -1,15 +1,17 @@
-//! One ONNX network: square grey views go in, and a row of numbers comes out for each.
+//! ONNX networks: a tensor goes in, and a row of numbers comes out for each of its items.
+
+use std::fmt::Debug;
 
 use ninefold_bundle::{Bundle, NetworkSpec};
 use ort::session::Session;
-use ort::session::builder::AutoDevicePolicy;
-use ort::value::TensorRef;
+use ort::value::{PrimitiveTensorElementType, TensorRef};
 
 use crate::runtime::Runtime;
 use crate::{Picture, Quad};
 
-/// Input pixels in one call. More would push a layer's activations out of the processor's cache.
-const PIXELS_A_CALL: usize = 16_384;
+/// Input pixels in one call, on the CPU and on a GPU. More would push a layer's activations out of the processor's
+/// cache, or take over 100 MB of the device's memory for each thread.
+const PIXELS_A_CALL: [usize; 2] = [16_384, 2 << 20];
 
 #[derive(Debug, thiserror::Error)]
 #[error("the network {file} failed: {cause}")]
@@ -18,68 +20,166 @@ pub struct NetworkError {
     cause: String,
 }
 
+impl NetworkError {
+    /// ONNX Runtime has no code for it, and each provider words it differently.
+    fn is_out_of_memory(&self) -> bool {
+        ["memory", "alloc"].iter().any(|word| self.cause.to_lowercase().contains(word))
+    }
+}
+
 pub(crate) struct Network {
     session: Session,
-    spec: NetworkSpec,
-    /// Numbers out for each view.
+    file: String,
+    /// Numbers out for each item.
     width: usize,
-    pixels: Vec<u8>,
+    observe: fn(usize),
 }
 
 impl Network {
     pub(crate) fn load(
         runtime: &Runtime,
         bundle: &Bundle,
+        file: &str,
+        data: &[String],
+        width: usize,
+    ) -> Result<Self, NetworkError> {
+        let session = || -> ort::Result<Session> {
+            let mut builder = runtime.session()?;
+            for name in data {
+                builder = builder.with_external_initializer_file_in_memory(name, bundle.file(name).to_vec().into())?;
+            }
+            builder.commit_from_memory(bundle.file(file))
+        };
+        Ok(Self {
+            session: session().map_err(|error| failure(file, error))?,
+            file: file.to_owned(),
+            width,
+            observe: runtime.observe,
+        })
+    }
+
+    /// `None` for an axis of any size.
+    pub(crate) fn input_shape(&self) -> Vec<Option<usize>> {
+        let shape = self.session.inputs().first().and_then(|input| input.dtype().tensor_shape());
+        shape.iter().flat_map(|shape| shape.iter()).map(|&size| size.try_into().ok()).collect()
+    }
+
+    /// Hands `read` the row of each item. The first axis of `shape` counts the items.
+    pub(crate) fn run<T: PrimitiveTensorElementType + Debug + Clone + 'static>(
+        &mut self,
+        shape: &[usize],
+        input: &[T],
+        read: impl FnMut(&[f32]),
+    ) -> Result<(), NetworkError> {
+        let Self { session, file, width, observe } = self;
+        observe(shape[0]);
+        let input = TensorRef::from_array_view((shape, input));
+        let outputs = input.and_then(|input| session.run(ort::inputs![input])).map_err(|error| failure(file, error))?;
+        let (found, numbers) = outputs[0].try_extract_tensor::<f32>().map_err(|error| failure(file, error))?;
+        if numbers.len() != shape[0] * *width {
+            return Err(failure(file, format!("expected an output of shape [{}, {width}], got {found}", shape[0])));
+        }
+        if !numbers.iter().all(|number| number.is_finite()) {
+            return Err(failure(file, "its outputs are not finite numbers"));
+        }
+        numbers.chunks_exact(*width).for_each(read);
+        Ok(())
+    }
+}
+
+/// A network that looks at square grey views of pictures.
+pub(crate) struct Viewer {
+    network: Network,
+    side: usize,
+    pixels: Vec<u8>,
+    pixels_a_call: usize,
+}
+
+impl Viewer {
+    pub(crate) fn load(
+        runtime: &Runtime,
+        bundle: &Bundle,
         spec: &NetworkSpec,
         width: usize,
     ) -> Result<Self, NetworkError> {
-        // Each worker thread has its own sessions, so a session needs no threads of its own.
-        let session = || -> ort::Result<Session> {
-            Session::builder(&runtime.0)?
-                .with_auto_device(AutoDevicePolicy::PreferCPU)?
-                .with_intra_threads(1)?
-                .commit_from_memory(bundle.onnx(spec))
-        };
-        let session = session().map_err(|error| failure(spec, error))?;
-        Ok(Self { session, spec: spec.clone(), width, pixels: Vec::new() })
+        Ok(Self {
+            network: Network::load(runtime, bundle, &spec.file, &[], width)?,
+            side: spec.side,
+            pixels: Vec::new(),
+            pixels_a_call: PIXELS_A_CALL[usize::from(runtime.is_on_gpu())],
+        })
     }
 
-    /// Cuts each view, and returns what `read` makes of the view's position in `views` and its row of outputs.
-    pub(crate) fn run<T>(
+    /// Cuts the views of each item, one for each channel. Returns what `read` makes of an item's position in `items`,
+    /// its pixels, and its row of outputs.
+    pub(crate) fn run<T, const CHANNELS: usize>(
         &mut self,
-        views: &[(&Picture, Quad)],
-        mut read: impl FnMut(usize, &[f32]) -> T,
+        items: &[(&Picture, [Quad; CHANNELS])],
+        mut read: impl FnMut(usize, &[u8], &[f32]) -> T,
     ) -> Result<Vec<T>, NetworkError> {
-        let Self { session, spec, width, pixels } = self;
-        let mut results = Vec::with_capacity(views.len());
-        for views in views.chunks((PIXELS_A_CALL / spec.side.pow(2)).max(1)) {
+        let Self { network, side, pixels, pixels_a_call } = self;
+        let (mut results, each) = (Vec::with_capacity(items.len()), CHANNELS * side.pow(2));
+        in_batches(items, each, pixels_a_call, |items| {
             pixels.clear();
-            views.iter().for_each(|(picture, quad)| picture.cut(quad, spec.side, pixels));
-            let input = TensorRef::from_array_view(([views.len(), 1, spec.side, spec.side], pixels.as_slice()));
-            let outputs =
-                input.and_then(|input| session.run(ort::inputs![input])).map_err(|error| failure(spec, error))?;
-            let (shape, numbers) = outputs[0].try_extract_tensor::<f32>().map_err(|error| failure(spec, error))?;
-            if numbers.len() != views.len() * *width {
-                return Err(failure(
-                    spec,
-                    format!("expected {width} outputs for each of {} views, got {shape}", views.len()),
-                ));
+            for (picture, views) in items {
+                views.iter().for_each(|view| picture.cut(view, *side, pixels));
             }
-            if !numbers.iter().all(|number| number.is_finite()) {
-                return Err(failure(spec, "its outputs are not finite numbers"));
-            }
-            for row in numbers.chunks_exact(*width) {
-                results.push(read(results.len(), row));
-            }
-        }
+            let first = results.len();
+            network.run(&[items.len(), CHANNELS, *side, *side], pixels, |row| {
+                results.push(read(results.len(), &pixels[(results.len() - first) * each..][..each], row));
+            })
+        })?;
         Ok(results)
     }
 }
 
-fn failure(spec: &NetworkSpec, cause: impl ToString) -> NetworkError {
-    NetworkError { file: spec.file.clone(), cause: cause.to_string() }
+/// Hands `call` as many items at a time as `room` has place for. If the device runs out of memory, `room` is halved
+/// for good, and the call is tried again.
+fn in_batches<T>(
+    mut items: &[T],
+    each: usize,
+    room: &mut usize,
+    mut call: impl FnMut(&[T]) -> Result<(), NetworkError>,
+) -> Result<(), NetworkError> {
+    while !items.is_empty() {
+        let (batch, rest) = items.split_at((*room / each).clamp(1, items.len()));
+        match call(batch) {
+            Err(error) if batch.len() > 1 && error.is_out_of_memory() => *room = batch.len() / 2 * each,
+            outcome => items = outcome.map(|()| rest)?,
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn failure(file: &str, cause: impl ToString) -> NetworkError {
+    NetworkError { file: file.to_owned(), cause: cause.to_string() }
 }
 
 pub(crate) fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
+}
+
+pub(crate) fn log_sum_exp(logits: &[f32]) -> f32 {
+    let top = logits.iter().copied().fold(f32::MIN, f32::max);
+    top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn running_out_of_memory_shrinks_the_batch_and_loses_no_item() {
+        let (items, mut room, mut seen): (Vec<u32>, _, _) = ((0..100).collect(), 1000, Vec::new());
+        let mut call = |batch: &[u32]| match batch.len() {
+            ..=30 => {
+                seen.extend_from_slice(batch);
+                Ok(())
+            }
+            _ => Err(failure("quick.onnx", "Failed to allocate memory for requested buffer of size 4096")),
+        };
+        in_batches(&items, 10, &mut room, &mut call).unwrap();
+        assert_eq!((seen, room), (items.clone(), 250));
+        assert!(in_batches(&items, 10, &mut room, |_| Err(failure("quick.onnx", "out of memory"))).is_err());
+    }
 }

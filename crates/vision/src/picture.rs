@@ -11,6 +11,8 @@ const LEVELS: usize = 9;
 /// A view is read from the finest level on which its pixels lie at most this far apart. More is sharper, but
 /// lets thin lines fall between the samples.
 const MAX_STEP: f32 = 1.6;
+/// The longest side that [`fixed`] can address.
+const MAX_SIDE: usize = 32_766;
 
 /// Coordinates are those of the image as a viewer shows it. The pixels stay as they were stored.
 pub struct Picture {
@@ -26,6 +28,9 @@ struct Plane {
     height: usize,
     pixels: Vec<u8>,
 }
+
+/// The four pixels around a place, row by row from the lowest byte.
+type Square = u32;
 
 impl Picture {
     /// Panics unless `pixels` holds `height` rows of `width`, and at least one pixel.
@@ -58,21 +63,32 @@ impl Picture {
     pub fn cut(&self, quad: &Quad, side: usize, out: &mut Vec<u8>) {
         let mut quad = quad.map(|corner| self.stored(corner));
         let mut level = 0;
-        while quad.size() > MAX_STEP * side as f32 && level + 1 < LEVELS && self.level(level).can_halve() {
+        let is_too_fine = |quad: &Quad, plane: &Plane| {
+            quad.size() > MAX_STEP * side as f32 || plane.width.max(plane.height) > MAX_SIDE
+        };
+        while is_too_fine(&quad, self.level(level)) && level + 1 < LEVELS && self.level(level).can_halve() {
             quad = quad.map(|corner| corner * 0.5);
             level += 1;
         }
         let plane = self.level(level);
         let map = Homography::onto(&quad.map(|corner| corner - Point::new(0.5, 0.5)));
         let pitch = 1.0 / side as f32;
-        let mut places = vec![Point::default(); side];
+        let (mut places, mut squares) = (vec![Point::default(); side], vec![0; side]);
         for row in 0..side {
-            // Projecting in a loop of its own lets the compiler use vector instructions.
+            // Projecting and blending in loops of their own lets the compiler use vector instructions.
             let y = (row as f32 + 0.5) * pitch;
             for (col, place) in (0_i32..).zip(&mut places) {
                 *place = map.apply(Point::new((col as f32 + 0.5) * pitch, y));
             }
-            out.extend(places.iter().map(|&place| plane.sample(place).unwrap_or(self.backdrop)));
+            // A row is a straight line, so its ends tell whether any of it is near an edge.
+            if plane.is_well_inside(places[0]) && plane.is_well_inside(places[side - 1]) {
+                squares.iter_mut().zip(&places).for_each(|(square, &place)| *square = plane.square_inside(place));
+            } else {
+                for (square, place) in squares.iter_mut().zip(&mut places) {
+                    *square = plane.square(place).unwrap_or(Square::from_le_bytes([self.backdrop; 4]));
+                }
+            }
+            out.extend(squares.iter().zip(&places).map(|(&square, &place)| blend(square, place)));
         }
     }
 
@@ -122,19 +138,47 @@ impl Plane {
         Self { width, height, pixels }
     }
 
-    /// Bilinear, with pixels' centres at whole numbers.
-    fn sample(&self, Point { x, y }: Point) -> Option<u8> {
+    /// Pixels' centres are at whole numbers. A place that is short of the first is moved onto it.
+    fn square(&self, place: &mut Point) -> Option<Square> {
+        let Point { x, y } = *place;
         if !(x >= -0.5 && y >= -0.5 && x <= self.width as f32 - 0.5 && y <= self.height as f32 - 0.5) {
             return None;
         }
-        let (x, y) = ((x * 256.0) as u32, (y * 256.0) as u32);
-        let (col, row) = ((x >> 8) as usize, (y >> 8) as usize);
-        let first = row * self.width + col;
+        *place = Point::new(x.max(0.0), y.max(0.0));
+        let (col, row) = (whole(place.x).min(self.width - 1), whole(place.y).min(self.height - 1));
         let (right, below) = (usize::from(col + 1 < self.width), if row + 1 < self.height { self.width } else { 0 });
-        let blend = |a: u32, b: u32, share: u32| a * (256 - (share & 0xff)) + b * (share & 0xff);
-        let across = |at: usize| blend(self.pixels[at].into(), self.pixels[at + right].into(), x);
-        Some(((blend(across(first), across(first + below), y) + (1 << 15)) >> 16) as u8)
+        Some(Square::from_le_bytes([0, right, below, below + right].map(|at| self.pixels[row * self.width + col + at])))
     }
+
+    fn is_well_inside(&self, Point { x, y }: Point) -> bool {
+        x >= 0.1 && y >= 0.1 && x < self.width as f32 - 1.1 && y < self.height as f32 - 1.1
+    }
+
+    /// The same without the care for edges, for a place that has pixels on all sides.
+    fn square_inside(&self, Point { x, y }: Point) -> Square {
+        let first = whole(y) * self.width + whole(x);
+        let pair = |pair: &[u8; 2]| Square::from(u16::from_le_bytes(*pair));
+        let rows = self.pixels.get(first..first + self.width + 2);
+        rows.and_then(|rows| Some(pair(rows.first_chunk()?) | pair(rows.last_chunk()?) << 16)).unwrap_or(0)
+    }
+}
+
+/// In 256ths of a pixel, for a coordinate below 32,768. Adding that leaves just those in the lower bits, which is far
+/// quicker than a cast.
+fn fixed(coordinate: f32) -> u32 {
+    (coordinate + 32_768.0).to_bits() & 0x7f_ffff
+}
+
+fn whole(coordinate: f32) -> usize {
+    (fixed(coordinate) >> 8) as usize
+}
+
+/// Bilinear.
+fn blend(square: Square, place: Point) -> u8 {
+    let (x, y) = ((fixed(place.x) & 0xff) as u16, (fixed(place.y) & 0xff) as u16);
+    let across = |pair: u16| u32::from((pair & 0xff) * (256 - x) + (pair >> 8) * x);
+    ((across(square as u16) * u32::from(256 - y) + across((square >> 16) as u16) * u32::from(y) + (1 << 15)) >> 16)
+        as u8
 }
 
 #[cfg(test)]

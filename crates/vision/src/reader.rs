@@ -1,13 +1,15 @@
 //! Reads a batch of pictures: locates their grids, turns each upright, scores every cell with the quick network
-//! and the doubtful ones again with the careful one.
+//! and the doubtful ones again with the careful one, and weighs each against its page.
 
 use ninefold_bundle::Bundle;
 use ninefold_sudoku::{Candidates, Cell, Mark, PerCell, Sheet, Solutions, check};
 
-use crate::cells::{OUTPUTS, Pose};
-use crate::network::Network;
+use crate::cells::{CAREFUL_OUTPUTS, Pose, QUICK_OUTPUTS};
+use crate::classifier::Classifier;
+use crate::network::Viewer;
+use crate::page::PageNetwork;
 use crate::runtime::Runtime;
-use crate::{CELL_SPAN, CellScores, Lattice, Locator, NetworkError, Picture, typeface};
+use crate::{CellScores, Lattice, Locator, NetworkError, Picture, Quad};
 
 /// One cell in this many is scored first, to turn most sideways grids before the others are cut.
 const PROBE_EVERY: usize = 4;
@@ -16,12 +18,10 @@ const PROBE_LEAD: f32 = 4.0;
 const FULL_LEAD: f32 = 1.0;
 /// A cell is looked at again when its class leads by fewer nats than this: over any other, and over another digit.
 /// Each nat more costs time on every photo, and catches a few more of the quick network's errors.
-const SURE_OF_CLASS: f32 = 3.0;
+const SURE_OF_CLASS: f32 = 2.5;
 const SURE_OF_DIGIT: f32 = 6.0;
 /// The same for a digit, in a grid whose first reading is not a proper puzzle.
 const SURE_DESPITE_THE_RULES: f32 = 8.0;
-/// The careful network's share in a cell that both have scored.
-const CAREFUL_WEIGHT: f32 = 0.75;
 /// Above this logit, a cell may be hidden.
 const MAYBE_HIDDEN: f32 = -2.0;
 /// The logit of being hidden that a cell gets when the middle of it is outside the picture.
@@ -45,9 +45,11 @@ pub struct Sighting {
 
 /// Holds one set of networks, for one thread.
 pub struct Reader {
-    locator: Locator,
-    quick: Network,
-    careful: Network,
+    pub locator: Locator,
+    quick: Viewer,
+    careful: Viewer,
+    page: PageNetwork,
+    classifier: Option<Classifier>,
 }
 
 /// A grid while it is being read.
@@ -56,15 +58,21 @@ struct Draft<'a> {
     lattice: Lattice,
     location: f32,
     cells: PerCell<Option<CellScores>>,
-    seen_carefully: PerCell<bool>,
 }
 
 impl Reader {
     pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
         Ok(Self {
             locator: Locator::new(runtime, bundle)?,
-            quick: Network::load(runtime, bundle, &bundle.manifest.quick, OUTPUTS)?,
-            careful: Network::load(runtime, bundle, &bundle.manifest.careful, OUTPUTS)?,
+            quick: Viewer::load(runtime, bundle, &bundle.manifest.quick, QUICK_OUTPUTS)?,
+            careful: Viewer::load(runtime, bundle, &bundle.manifest.careful, CAREFUL_OUTPUTS)?,
+            page: PageNetwork::load(runtime, bundle)?,
+            classifier: bundle
+                .manifest
+                .classifier
+                .as_ref()
+                .map(|spec| Classifier::load(runtime, bundle, spec))
+                .transpose()?,
         })
     }
 
@@ -76,65 +84,108 @@ impl Reader {
         for (picture, grids) in pictures.iter().zip(located) {
             drafts.extend(grids.into_iter().map(|grid| Draft::new(picture, grid.lattice, grid.sureness)));
         }
+        self.turn_upright(&mut drafts)?;
+        let mut sightings = self.sight(drafts)?.into_iter();
+        Ok(counts.into_iter().map(|count| sightings.by_ref().take(count).collect()).collect())
+    }
 
-        self.glance(&mut drafts, PROBE_EVERY)?;
+    /// The grid whose corners a person has pointed out, clockwise. The digits decide which is the top left, unless it
+    /// is `upright` as it is.
+    pub fn read_at(&mut self, picture: &Picture, corners: Quad, upright: bool) -> Result<Sighting, NetworkError> {
+        let grid = self.locator.locate_at(picture, corners)?;
+        let mut drafts = vec![Draft::new(picture, grid.lattice, grid.sureness)];
+        if upright {
+            self.glance(&mut drafts, 1)?
+        } else {
+            self.turn_upright(&mut drafts)?
+        }
+        Ok(self.sight(drafts)?.remove(0))
+    }
+
+    /// The scores of an upright grid before the page network has weighed them, and unless `carefully`, before the
+    /// careful network has looked. Training needs each network's input just as it is in use.
+    pub fn rehearse(
+        &mut self,
+        picture: &Picture,
+        lattice: &Lattice,
+        carefully: bool,
+    ) -> Result<PerCell<CellScores>, NetworkError> {
+        let mut drafts = [Draft::new(picture, lattice.clone(), 1.0)];
+        self.glance(&mut drafts, 1)?;
+        if carefully {
+            self.look_again(&mut drafts)?;
+        }
+        Ok(drafts[0].scores())
+    }
+
+    /// Leaves every cell scored by the quick network.
+    fn turn_upright(&mut self, drafts: &mut [Draft]) -> Result<(), NetworkError> {
+        self.glance(drafts, PROBE_EVERY)?;
         for lead in [PROBE_LEAD, FULL_LEAD] {
             drafts.iter_mut().for_each(|draft| draft.turn_upright(lead));
-            self.glance(&mut drafts, 1)?;
+            self.glance(drafts, 1)?;
         }
-        self.look_again(&mut drafts, Draft::unsure_cells)?;
-        self.look_again(&mut drafts, Draft::cells_that_the_rules_doubt)?;
+        Ok(())
+    }
 
-        let mut sightings = drafts.into_iter().map(Draft::finish);
-        Ok(counts.into_iter().map(|count| sightings.by_ref().take(count).collect()).collect())
+    fn sight(&mut self, mut drafts: Vec<Draft>) -> Result<Vec<Sighting>, NetworkError> {
+        self.look_again(&mut drafts)?;
+        let finish = |draft: Draft| {
+            let mut cells = draft.scores();
+            self.page.weigh(draft.picture, &draft.lattice, &mut cells)?;
+            if let Some(classifier) = &mut self.classifier {
+                classifier.rescore(draft.picture, &draft.lattice, &mut cells)?;
+            }
+            Ok(draft.into_sighting(cells))
+        };
+        drafts.into_iter().map(finish).collect()
     }
 
     /// Has the quick network score one cell in `every`, unless it already has.
     fn glance(&mut self, drafts: &mut [Draft], every: usize) -> Result<(), NetworkError> {
-        let unscored = |draft: &Draft| Cell::all().step_by(every).filter(|&cell| draft.cells[cell].is_none()).collect();
-        for (index, cell, scores) in score(&mut self.quick, drafts, unscored)? {
-            drafts[index].cells[cell] = Some(scores);
-        }
+        let cells =
+            pick(drafts, |draft| PerCell::from_fn(|cell| cell.index() % every == 0 && draft.cells[cell].is_none()));
+        let view =
+            |&(index, cell): &(usize, Cell)| (drafts[index].picture, [CellScores::view(&drafts[index].lattice, cell)]);
+        let views: Vec<_> = cells.iter().map(view).collect();
+        self.quick.run(&views, |at, crop, output| {
+            let (index, cell) = cells[at];
+            drafts[index].cells[cell] = Some(CellScores::from_quick(crop, output));
+        })?;
         Ok(())
     }
 
-    fn look_again<'a>(
-        &mut self,
-        drafts: &mut [Draft<'a>],
-        doubts: fn(&Draft<'a>) -> PerCell<bool>,
-    ) -> Result<(), NetworkError> {
-        let wanted = |draft: &Draft<'a>| {
-            let doubts = doubts(draft);
-            Cell::all().filter(|&cell| doubts[cell] && !draft.seen_carefully[cell]).collect()
-        };
-        for (index, cell, scores) in score(&mut self.careful, drafts, wanted)? {
-            drafts[index].cells[cell].get_or_insert(scores).blend(&scores, CAREFUL_WEIGHT);
-            drafts[index].seen_carefully[cell] = true;
+    /// Has the careful network score the cells that the quick one doubts, and then those that the rules do.
+    fn look_again(&mut self, drafts: &mut [Draft]) -> Result<(), NetworkError> {
+        for doubts in [Draft::unsure_cells, Draft::cells_that_the_rules_doubt] {
+            let mut cells = pick(drafts, doubts);
+            cells.retain(|&(index, cell)| !drafts[index].scored(cell).seen_carefully);
+            let views = |&(index, cell): &(usize, Cell)| {
+                let draft = &drafts[index];
+                (draft.picture, draft.scored(cell).careful_views(&draft.lattice, cell))
+            };
+            let views: Vec<_> = cells.iter().map(views).collect();
+            self.careful.run(&views, |at, _, output| {
+                let (index, cell) = cells[at];
+                drafts[index].cells[cell].iter_mut().for_each(|scores| scores.blend(output));
+            })?;
         }
         Ok(())
     }
 }
 
-/// Scores the cells that `wanted` picks from each draft, all in one batch.
-fn score<'a>(
-    network: &mut Network,
-    drafts: &[Draft<'a>],
-    wanted: impl Fn(&Draft<'a>) -> Vec<Cell>,
-) -> Result<Vec<(usize, Cell, CellScores)>, NetworkError> {
-    let cells: Vec<(usize, Cell)> = drafts
-        .iter()
-        .enumerate()
-        .flat_map(|(index, draft)| wanted(draft).into_iter().map(move |cell| (index, cell)))
-        .collect();
-    let view =
-        |&(index, cell): &(usize, Cell)| (drafts[index].picture, drafts[index].lattice.cell(cell).scaled(CELL_SPAN));
-    let views: Vec<_> = cells.iter().map(view).collect();
-    network.run(&views, |at, output| (cells[at].0, cells[at].1, CellScores::from_output(output)))
+/// The cells that `wanted` picks from each draft, to be scored in one batch.
+fn pick<'a>(drafts: &[Draft<'a>], wanted: impl Fn(&Draft<'a>) -> PerCell<bool>) -> Vec<(usize, Cell)> {
+    let of_draft = |(index, draft)| {
+        let wanted = wanted(draft);
+        Cell::all().filter(move |&cell| wanted[cell]).map(move |cell| (index, cell))
+    };
+    drafts.iter().enumerate().flat_map(of_draft).collect()
 }
 
 impl<'a> Draft<'a> {
     fn new(picture: &'a Picture, lattice: Lattice, location: f32) -> Self {
-        Self { picture, lattice, location, cells: PerCell::default(), seen_carefully: PerCell::default() }
+        Self { picture, lattice, location, cells: PerCell::default() }
     }
 
     /// Forgets the scores if it turns the grid.
@@ -145,13 +196,19 @@ impl<'a> Draft<'a> {
         }
     }
 
+    fn scored(&self, cell: Cell) -> &CellScores {
+        self.cells[cell].as_ref().expect("every cell has been scored")
+    }
+
     fn scores(&self) -> PerCell<CellScores> {
-        self.cells.map(|scores| scores.expect("every cell has been scored"))
+        PerCell::from_fn(|cell| *self.scored(cell))
     }
 
     fn unsure_cells(&self) -> PerCell<bool> {
         self.scores().map(|scores| {
             let (class, digit) = scores.leads();
+            // Which digit handwriting shows is for the rules to confirm, or else to doubt.
+            let digit = if Mark::likeliest(&scores.logits).is_written() { scores.lead_over_blank() } else { digit };
             class < SURE_OF_CLASS || digit < SURE_OF_DIGIT || scores.hidden > MAYBE_HIDDEN
         })
     }
@@ -172,9 +229,7 @@ impl<'a> Draft<'a> {
         doubts
     }
 
-    fn finish(self) -> Sighting {
-        let mut cells = self.scores();
-        typeface::compare(self.picture, &self.lattice, &mut cells);
+    fn into_sighting(self, mut cells: PerCell<CellScores>) -> Sighting {
         let frame = self.picture.frame();
         for cell in Cell::all() {
             if !self.lattice.cell(cell).scaled(0.2).0.iter().all(|&corner| frame.contains(corner)) {

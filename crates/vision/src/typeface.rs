@@ -1,5 +1,5 @@
-//! Tells neat handwriting from print by the rest of the page. One cell alone often cannot tell, but on one page
-//! every printed 7 looks just like the other printed 7s, and a written one does not.
+//! A clue for telling neat handwriting from print: on one page every printed 7 looks just like the other printed
+//! 7s, and a written one does not.
 
 use ninefold_sudoku::{Cell, Digit, Mark, PerCell};
 
@@ -12,6 +12,9 @@ const SIDE: usize = 24;
 const SLACK: (usize, usize) = (3, 2);
 const WIDTH: usize = SIDE - 2 * SLACK.0;
 const HEIGHT: usize = SIDE - 2 * SLACK.1;
+const AREA: i64 = (WIDTH * HEIGHT) as i64;
+/// A window is read as one run of whole rows, which the compiler turns into vector instructions.
+const RUN: usize = HEIGHT * SIDE;
 
 /// Leads of print over handwriting, in nats: from which a cell is a specimen of the page's type, within which one
 /// makes the page worth comparing, and within which one is then compared.
@@ -22,14 +25,11 @@ const COMPARED: f32 = 6.0;
 const MIN_TWINS: usize = 6;
 /// Keeps the perfect twins of a screenshot from making every difference look vast.
 const LEAST_DIFFERENCE: f32 = 0.002;
-/// The evidence for print, in nats, of a cell that differs from its specimen as much as specimens do from each other;
-/// what it loses for each factor of e beyond that; and its bounds. Fitted on held-out real and generated photos.
-const EVIDENCE: f32 = 1.6;
-const EVIDENCE_SLOPE: f32 = 2.4;
-const EVIDENCE_BOUNDS: (f32, f32) = (-6.0, 4.0);
 
-/// Moves probability between the printed and the handwritten class of a cell's digit, and changes nothing else.
-pub(crate) fn compare(picture: &Picture, lattice: &Lattice, cells: &mut PerCell<CellScores>) {
+/// For digits that may be print: how many times as unlike its nearest specimen each is as specimens are among
+/// themselves, as a logarithm.
+pub(crate) fn unlikeness(picture: &Picture, lattice: &Lattice, cells: &PerCell<CellScores>) -> PerCell<Option<f32>> {
+    let mut unlikeness = PerCell::default();
     let classes = |digit: Digit| [Mark::Printed(digit), Mark::Written(digit)].map(Mark::class);
     let digit_and_lead = |(cell, scores): (Cell, &CellScores)| {
         let digit = Mark::likeliest(&scores.logits).digit()?;
@@ -38,16 +38,16 @@ pub(crate) fn compare(picture: &Picture, lattice: &Lattice, cells: &mut PerCell<
     };
     let digits: Vec<(Cell, Digit, f32)> = cells.iter().filter_map(digit_and_lead).collect();
     if digits.iter().all(|(.., lead)| lead.abs() >= DOUBTFUL) {
-        return;
+        return unlikeness;
     }
 
     let mut pixels = Vec::new();
     digits.iter().for_each(|&(cell, ..)| picture.cut(&lattice.cell(cell).scaled(INSIDE), SIDE, &mut pixels));
-    let crops = pixels.as_chunks::<{ SIDE * SIDE }>().0;
+    let crops: Vec<Crop> = pixels.as_chunks().0.iter().map(Crop::new).collect();
     let from_nearest_specimen = |own: usize| {
         let specimens = (0..digits.len())
             .filter(|&other| other != own && digits[other].1 == digits[own].1 && digits[other].2 > SPECIMEN);
-        specimens.map(|other| difference(&crops[own], &crops[other]) + LEAST_DIFFERENCE).reduce(f32::min)
+        specimens.map(|other| crops[own].difference(&crops[other]) + LEAST_DIFFERENCE).reduce(f32::min)
     };
     let differences: Vec<Option<f32>> = (0..digits.len()).map(from_nearest_specimen).collect();
     let mut of_twins: Vec<f32> = digits
@@ -56,42 +56,52 @@ pub(crate) fn compare(picture: &Picture, lattice: &Lattice, cells: &mut PerCell<
         .filter_map(|(&(.., lead), &difference)| difference.filter(|_| lead > SPECIMEN))
         .collect();
     if of_twins.len() < MIN_TWINS {
-        return;
+        return unlikeness;
     }
     of_twins.sort_by(f32::total_cmp);
     let usual = of_twins[of_twins.len() / 2];
 
-    for (&(cell, digit, lead), difference) in digits.iter().zip(differences) {
-        let Some(difference) = difference.filter(|_| lead < COMPARED) else { continue };
-        let revised =
-            lead + (EVIDENCE - EVIDENCE_SLOPE * (difference / usual).ln()).clamp(EVIDENCE_BOUNDS.0, EVIDENCE_BOUNDS.1);
-        let ([printed, written], logits) = (classes(digit), &mut cells[cell].logits);
-        logits[written] += lead.exp().ln_1p() - revised.exp().ln_1p();
-        logits[printed] = logits[written] + revised;
+    for (&(cell, ..), difference) in digits.iter().zip(differences) {
+        unlikeness[cell] = difference.map(|difference| (difference / usual).ln());
+    }
+    unlikeness
+}
+
+/// A crop, with what every comparison needs of it.
+struct Crop {
+    /// With room for the last window to be read as one run.
+    pixels: [i16; SIDE * SIDE + SIDE],
+    /// For each place of the window: its first pixel, its sum, and its variance times its area squared.
+    windows: Vec<(usize, i64, f32)>,
+    /// The middle window, as a run with zeros between its rows.
+    middle: [i16; RUN],
+}
+
+impl Crop {
+    fn new(crop: &[u8; SIDE * SIDE]) -> Self {
+        let pixels: [i16; SIDE * SIDE + SIDE] = std::array::from_fn(|at| crop.get(at).map_or(0, |&pixel| pixel.into()));
+        let mask: [i16; RUN] = std::array::from_fn(|at| (at % SIDE < WIDTH).into());
+        let masked = |first: usize| -> [i16; RUN] { std::array::from_fn(|at| pixels[first..][..RUN][at] * mask[at]) };
+        let window = |first: usize| {
+            let run = masked(first);
+            let sum = dot(&run, &mask);
+            (first, sum, (dot(&run, &run) * AREA - sum * sum) as f32)
+        };
+        let firsts = (0..=2 * SLACK.1).flat_map(|top| (0..=2 * SLACK.0).map(move |left| top * SIDE + left));
+        Self { windows: firsts.map(window).collect(), middle: masked(SLACK.1 * SIDE + SLACK.0), pixels }
+    }
+
+    /// One less the best correlation, of either sign, since an app may show one digit reversed.
+    fn difference(&self, specimen: &Self) -> f32 {
+        let (_, their_sum, their_spread) = specimen.windows[specimen.windows.len() / 2];
+        let correlation = |&(first, sum, spread): &(usize, i64, f32)| {
+            let covariance = dot(&self.pixels[first..][..RUN], &specimen.middle) * AREA - sum * their_sum;
+            (covariance as f32).abs() / (spread * their_spread + 1.0).sqrt()
+        };
+        (1.0 - self.windows.iter().map(correlation).fold(0.0, f32::max)).max(0.0)
     }
 }
 
-/// One less the best correlation, of either sign, since an app may show one digit reversed.
-fn difference(crop: &[u8; SIDE * SIDE], specimen: &[u8; SIDE * SIDE]) -> f32 {
-    let window = |crop: &[u8; SIDE * SIDE], left: usize, top: usize| -> [[u8; WIDTH]; HEIGHT] {
-        std::array::from_fn(|row| {
-            *crop[(top + row) * SIDE + left..].first_chunk().expect("the window lies in the crop")
-        })
-    };
-    let sum = |a: &[u8]| i64::from(a.iter().map(|&a| u32::from(a)).sum::<u32>());
-    let covariance = |a: &[u8], b: &[u8]| {
-        let products: u32 = a.iter().zip(b).map(|(&a, &b)| u32::from(a) * u32::from(b)).sum();
-        (i64::from(products) * a.len() as i64 - sum(a) * sum(b)) as f32
-    };
-    let middle = window(specimen, SLACK.0, SLACK.1);
-    let (middle, mut best) = (middle.as_flattened(), 0.0_f32);
-    let spread = covariance(middle, middle);
-    for top in 0..=2 * SLACK.1 {
-        for left in 0..=2 * SLACK.0 {
-            let slid = window(crop, left, top);
-            let slid = slid.as_flattened();
-            best = best.max(covariance(slid, middle).abs() / (covariance(slid, slid) * spread + 1.0).sqrt());
-        }
-    }
-    (1.0 - best).max(0.0)
+fn dot(a: &[i16], b: &[i16]) -> i64 {
+    a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).fold(0, i32::wrapping_add).into()
 }

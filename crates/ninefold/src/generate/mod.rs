@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use self::sink::Sink;
 use crate::exit::{say, usage};
-use crate::options::JobsOption;
+use crate::options::{JobsOption, share};
 
 /// Made in parallel, for each thread, before they are written in order.
 const CHUNK_A_JOB: usize = 32;
@@ -46,16 +46,16 @@ pub(crate) struct Args {
 #[command(next_help_heading = "Photos")]
 struct PhotoOptions {
     /// The share of empty cells that a player has filled in, from 0 to 1 [default: none, some or all, by chance]
-    #[arg(long, env = "NINEFOLD_HANDWRITING", value_name = "SHARE", value_parser = share)]
+    #[arg(long, env = "NINEFOLD_HANDWRITING", value_name = "SHARE", value_parser = share::<f32>)]
     handwriting: Option<f32>,
     /// Wrong handwritten digits on each page
     #[arg(long, env = "NINEFOLD_MISTAKES", default_value_t = 0)]
     mistakes: u8,
     /// The most tilt, from 0 (square on) to 1 (about 50 degrees)
-    #[arg(long, env = "NINEFOLD_PERSPECTIVE", default_value_t = Look::default().perspective, value_parser = share)]
+    #[arg(long, env = "NINEFOLD_PERSPECTIVE", default_value_t = Look::default().perspective, value_parser = share::<f32>)]
     perspective: f32,
     /// The most blur, from 0 (sharp) to 1 (barely legible)
-    #[arg(long, env = "NINEFOLD_BLUR", default_value_t = Look::default().blur, value_parser = share)]
+    #[arg(long, env = "NINEFOLD_BLUR", default_value_t = Look::default().blur, value_parser = share::<f32>)]
     blur: f32,
     /// The longer side of each photo, in pixels
     #[arg(long, env = "NINEFOLD_SIZE", default_value_t = Look::default().size, value_parser = value_parser!(u32).range(200..=8000))]
@@ -69,10 +69,6 @@ struct PhotoOptions {
     /// An atlas of real handwriting, to use beside the invented hands
     #[arg(long, env = "NINEFOLD_HANDS", value_name = "PNG")]
     hands: Option<PathBuf>,
-}
-
-fn share(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
 }
 
 /// A row of the labels file.
@@ -150,7 +146,7 @@ impl PhotoOptions {
             digits: grid.sheet.digits(),
             givens: grid.sheet.givens(),
             solution: puzzle.solution,
-            pencil: grid.pencilled.values().map(|&pencilled| if pencilled { '1' } else { '0' }).collect(),
+            pencil: grid.cells.values().map(|cell| if cell.pencilled { '1' } else { '0' }).collect(),
             corners: grid.lattice.corners().0.map(|corner| format!("{:.1} {:.1}", corner.x, corner.y)).join(" "),
         };
         (label, photo.jpeg)

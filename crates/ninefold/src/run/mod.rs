@@ -13,10 +13,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use anyhow::{Context, bail};
-use indicatif::HumanDuration;
+use anyhow::{Context, bail, ensure};
+use ninefold_bundle::Bundle;
 use ninefold_pipeline::{Perceiver, Solver};
-use ninefold_record::{RunFolder, RunWriter, Settings, State, Tally};
+use ninefold_reason::Mode;
+use ninefold_record::{Manifest, RunFolder, RunWriter, Settings, State, Tally};
+use ninefold_sources::Source;
+use ninefold_vision::runtime::Runtime;
 use signal_hook::consts::TERM_SIGNALS;
 
 use self::plan::Plan;
@@ -51,49 +54,19 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let earlier = args.out.as_deref().and_then(|out| RunFolder::open(out).ok());
     let known = earlier.as_ref().map_or(&[][..], |folder| &folder.manifest.settings.sources);
     let sources = args.sources.open(known, args.out.as_deref(), None)?;
-    let settings = Settings::new(sources::names(&sources), args.mode.mode, &bundle);
-    let plan = Plan::new(sources);
-    let runtime = args.runtime.load()?;
-    let workers = Workers {
-        first: Perceiver::new(&runtime, &bundle).map_err(usage)?,
-        another: &|| Perceiver::new(&runtime, &bundle),
-        solver: Solver::new(args.mode.mode, bundle.calibration.as_ref()),
-        count: args.jobs.count(),
-    };
-    match &args.out {
-        Some(out) => into_folder(out, settings, plan, workers, args.format.json),
-        None => onto_screen(&plan, workers, args.format.json),
-    }
-}
+    let runtime = args.runtime.load_aloud()?;
+    let job = Job::new(sources, args.mode.mode, &bundle, &runtime, args.jobs.count())?;
+    let Some(out) = &args.out else { return job.onto_screen(args.format.json) };
 
-fn into_folder(out: &Path, settings: Settings, mut plan: Plan, workers: Workers, json: bool) -> anyhow::Result<()> {
-    let started = Instant::now();
-    let mut writer = RunWriter::open(out, settings, |perceived| resume::note(&mut plan, perceived))?;
-    resume::verify(&mut plan, &writer.manifest).with_context(|| format!("cannot resume {}", out.display()))?;
-    let (resumed, interrupted) = (writer.tally().images, stop_signal()?);
-
-    let mut progress = Progress::new(plan.bytes(), resumed);
-    let outcome = workers.run(&plan, &interrupted, |batch| {
-        writer.append(&batch.images)?;
-        progress.advance(batch.progress, writer.tally());
-        Ok(())
-    });
-    drop(progress);
-    let findings = outcome.context("the run is unfinished; the same command resumes it")?;
-
-    let state = if findings.complete && findings.problems.is_empty() { State::Finished } else { State::Unfinished };
-    writer.manifest.archives.extend(findings.archives);
-    (writer.manifest.skipped, writer.manifest.problems) = (findings.skipped, findings.problems);
-    let manifest = writer.close(state)?;
-
-    let mut stdout = io::stdout().lock();
-    if json {
-        writeln!(stdout, "{}", serde_json::to_string(&manifest)?)?;
+    let (started, mut stdout) = (Instant::now(), io::stdout());
+    let ended @ Ended { manifest, resumed, .. } = &job.into_folder(out)?;
+    if args.format.json {
+        writeln!(stdout, "{}", serde_json::to_string(manifest)?)?;
     } else {
-        let (read, elapsed) = (manifest.counts.images - resumed, started.elapsed());
-        let before = if resumed > 0 { format!(", after {resumed} earlier") } else { String::new() };
-        let rate = read as f64 / elapsed.as_secs_f64();
-        writeln!(stdout, "Read {read} images in {} ({rate:.0} a second){before}.", HumanDuration(elapsed))?;
+        let (read, seconds) = (manifest.counts.images - resumed, started.elapsed().as_secs_f64());
+        let before = if *resumed > 0 { format!(", after {resumed} earlier") } else { String::new() };
+        let rate = read as f64 / seconds;
+        writeln!(stdout, "Read {read} images in {seconds:.1} s ({rate:.0} a second){before}.")?;
         write!(
             stdout,
             "{}",
@@ -101,29 +74,97 @@ fn into_folder(out: &Path, settings: Settings, mut plan: Plan, workers: Workers,
         )?;
         writeln!(stdout, "The records are in {}.", out.join("results.jsonl").display())?;
     }
-    if !findings.complete && interrupted.load(Ordering::Relaxed) {
-        bail!("the run was interrupted and is unfinished; the same command resumes it");
-    }
+    ended.ensure_uninterrupted()?;
     all_read(&manifest.problems)
 }
 
-fn onto_screen(plan: &Plan, workers: Workers, json: bool) -> anyhow::Result<()> {
-    let (mut stdout, mut counts) = (io::stdout().lock(), Tally::default());
-    let findings = workers.run(plan, &AtomicBool::new(false), |batch| {
-        let mut text = Vec::new();
-        for record in batch.images.iter().flat_map(|(_, records)| records) {
-            counts.count(record);
-            if json { record.write_line(&mut text) } else { writeln!(text, "{}", display::Picture(record))? }
+pub(crate) struct Job<'a> {
+    settings: Settings,
+    plan: Plan,
+    workers: Workers<'a>,
+}
+
+/// How a job into a folder has ended.
+pub(crate) struct Ended {
+    manifest: Manifest,
+    /// The images that the folder had before.
+    resumed: u64,
+    interrupted: bool,
+}
+
+impl Ended {
+    pub(crate) fn ensure_uninterrupted(&self) -> anyhow::Result<()> {
+        ensure!(!self.interrupted, "the run was interrupted and is unfinished; the same command resumes it");
+        Ok(())
+    }
+}
+
+impl<'a> Job<'a> {
+    pub(crate) fn new(
+        sources: Vec<Source>,
+        mode: Mode,
+        bundle: &'a Bundle,
+        runtime: &'a Runtime,
+        threads: usize,
+    ) -> anyhow::Result<Self> {
+        let (first, solver) =
+            (Perceiver::new(runtime, bundle).map_err(usage)?, Solver::new(mode, bundle.calibration.as_ref()));
+        let workers = Workers { first, runtime, bundle, solver, count: threads };
+        Ok(Self { settings: Settings::new(sources::names(&sources), mode, bundle), plan: Plan::new(sources), workers })
+    }
+
+    pub(crate) fn into_folder(self, out: &Path) -> anyhow::Result<Ended> {
+        let Self { settings, mut plan, workers } = self;
+        let mut writer =
+            RunWriter::open(out, settings, workers.bundle, |perceived| resume::note(&mut plan, perceived))?;
+        resume::verify(&mut plan, &writer.manifest).with_context(|| format!("cannot resume {}", out.display()))?;
+        let (resumed, stop) = (writer.tally().images, stop_signal()?);
+
+        let mut progress = Progress::new(plan.bytes(), resumed);
+        let outcome = workers.run(&plan, &stop, |batch| {
+            // A member of an archive can only be found again by reading up to it, which a reviewer should not wait for.
+            for (index, photo) in
+                batch.doubtful.iter().filter(|(index, _)| plan.is_archive(&batch.images[*index].0.image.source))
+            {
+                batch.images[*index].0.sha256.map_or(Ok(()), |sha256| RunFolder::keep(out, sha256, photo))?;
+            }
+            writer.append(&batch.images)?;
+            writer.manifest.effort.images += batch.images.len() as u64;
+            writer.manifest.effort.seconds += batch.effort.as_secs_f64();
+            progress.advance(batch.progress, writer.tally());
+            Ok(())
+        });
+        drop(progress);
+        let findings = outcome.context("the run is unfinished; the same command resumes it")?;
+
+        let state = if findings.complete && findings.problems.is_empty() { State::Finished } else { State::Unfinished };
+        writer.manifest.archives.extend(findings.archives);
+        (writer.manifest.skipped, writer.manifest.problems) = (findings.skipped, findings.problems);
+        Ok(Ended {
+            manifest: writer.close(state)?,
+            resumed,
+            interrupted: stop.load(Ordering::Relaxed) && !findings.complete,
+        })
+    }
+
+    fn onto_screen(self, json: bool) -> anyhow::Result<()> {
+        let (mut stdout, mut counts) = (io::stdout().lock(), Tally::default());
+        let findings = self.workers.run(&self.plan, &AtomicBool::new(false), |batch| {
+            let mut text = Vec::new();
+            for record in batch.images.iter().flat_map(|(_, records)| records) {
+                counts.count(record);
+                if json { record.write_line(&mut text) } else { writeln!(text, "{}", display::Picture(record))? }
+            }
+            stdout.write_all(&text).context("cannot print the grids")
+        })?;
+        if !json && counts.solved + counts.review > 0 {
+            writeln!(stdout, "{}", display::legend())?;
         }
-        stdout.write_all(&text).context("cannot print the grids")
-    })?;
-    if !json && counts.solved + counts.review > 0 {
-        writeln!(stdout, "{}", display::legend())?;
+        if counts.images > 1 || !findings.skipped.is_empty() {
+            say(Summary { counts: &counts, skipped: &findings.skipped, problems: &[] }.to_string().trim_end());
+        }
+        all_read(&findings.problems)
     }
-    if counts.images > 1 || !findings.skipped.is_empty() {
-        say(Summary { counts: &counts, skipped: &findings.skipped, problems: &[] }.to_string().trim_end());
-    }
-    all_read(&findings.problems)
 }
 
 fn all_read(problems: &[String]) -> anyhow::Result<()> {

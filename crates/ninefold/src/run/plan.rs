@@ -50,6 +50,11 @@ impl Plan {
         plan
     }
 
+    /// For a `source` of the records.
+    pub(super) fn is_archive(&self, source: &str) -> bool {
+        self.parts.get(source).is_some_and(|(_, archive)| archive.is_some())
+    }
+
     /// The size of everything in it, by which progress is measured.
     pub(super) fn bytes(&self) -> u64 {
         let sizes = |source: &Source| -> u64 {

@@ -5,31 +5,38 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use ninefold_pipeline::{Input, Perceiver, Solver};
-use ninefold_record::{Perceived, Record};
+use ninefold_bundle::Bundle;
+use ninefold_pipeline::{Budget, Input, Perceiver, Share, Solver};
+use ninefold_record::{Record, Solved};
 use ninefold_vision::NetworkError;
+use ninefold_vision::runtime::Runtime;
 
 use super::feed::{Findings, feed};
 use super::plan::Plan;
 
-/// A batch ends at whichever of these it reaches first. Larger ones save little, and leave cores idle at the end.
-const BATCH_IMAGES: usize = 8;
-const BATCH_BYTES: usize = 2 << 20;
+/// The files that have been read, and whose records have yet to be taken.
+static FILES: Budget = Budget::new(512 << 20);
 /// Finished batches, for each worker, that may wait behind a slow one before the workers have to.
 const AHEAD: usize = 8;
 
 pub(super) struct Workers<'a> {
     /// Made beforehand, so that a bundle that does not load is refused before any work starts.
     pub first: Perceiver,
-    pub another: &'a (dyn Fn() -> Result<Perceiver, NetworkError> + Sync),
+    pub runtime: &'a Runtime,
+    pub bundle: &'a Bundle,
     pub solver: Solver,
     pub count: usize,
 }
 
 pub(super) struct Batch {
-    pub images: Vec<(Perceived, Vec<Record>)>,
+    pub images: Vec<Solved>,
+    /// The position and the file of each image that a person may have to look at.
+    pub doubtful: Vec<(usize, Vec<u8>)>,
+    pub effort: Duration,
+    _share: Share<'static>,
     /// How many of the plan's bytes lie behind it.
     pub progress: u64,
 }
@@ -38,6 +45,7 @@ type Reply = Result<Batch, NetworkError>;
 
 struct Job {
     inputs: Vec<Input>,
+    share: Share<'static>,
     progress: u64,
     reply: Sender<Reply>,
 }
@@ -50,14 +58,18 @@ impl Workers<'_> {
         stop: &AtomicBool,
         mut take: impl FnMut(Batch) -> anyhow::Result<()>,
     ) -> anyhow::Result<Findings> {
-        let (first, another, solver) = (Mutex::new(Some(self.first)), self.another, &self.solver);
+        let (first, solver) = (Mutex::new(Some(self.first)), &self.solver);
+        let another = || Perceiver::new(self.runtime, self.bundle);
         let perceiver = || first.lock().expect("taking cannot panic").take().map_or_else(another, Ok);
+        // While one thread waits for a GPU, another decodes.
+        let on_gpu = self.runtime.is_on_gpu();
+        let threads = self.count + if on_gpu { self.count.div_ceil(4) } else { 0 };
         thread::scope(|scope| {
-            let ((jobs, waiting), (replies, in_order)) = (bounded(self.count), bounded(self.count * AHEAD));
-            for waiting in std::iter::repeat_n(waiting, self.count) {
+            let ((jobs, waiting), (replies, in_order)) = (bounded(threads), bounded(threads * AHEAD));
+            for waiting in std::iter::repeat_n(waiting, threads) {
                 scope.spawn(|| work(waiting, perceiver, solver));
             }
-            let reader = scope.spawn(move || read(plan, stop, &jobs, &replies));
+            let reader = scope.spawn(move || read(plan, on_gpu, stop, &jobs, &replies));
             // Leaving this loop early drops the channel, which stops the reader and then the workers.
             for reply in in_order {
                 take(reply.recv()??)?;
@@ -69,20 +81,20 @@ impl Workers<'_> {
 
 fn read(
     plan: &Plan,
+    on_gpu: bool,
     stop: &AtomicBool,
     jobs: &Sender<Job>,
     replies: &Sender<Receiver<Reply>>,
 ) -> anyhow::Result<Findings> {
     let send = |inputs: Vec<Input>, progress| {
-        let (reply, later) = bounded(1);
-        replies.send(later).is_ok() && jobs.send(Job { inputs, progress, reply }).is_ok()
+        let ((reply, later), share) = (bounded(1), FILES.take(inputs.iter().map(Input::size).sum::<usize>() as u64));
+        replies.send(later).is_ok() && jobs.send(Job { inputs, share, progress, reply }).is_ok()
     };
     let (mut batch, mut reached) = (Vec::new(), 0);
     let findings = feed(plan, &mut |input, progress| {
         batch.push(input);
         reached = progress;
-        let bytes: usize = batch.iter().flat_map(|input| &input.bytes).map(Vec::len).sum();
-        let is_full = batch.len() == BATCH_IMAGES || bytes >= BATCH_BYTES;
+        let is_full = Perceiver::is_full_batch(on_gpu, &batch);
         let goes_on = (!is_full || send(std::mem::take(&mut batch), progress)) && !stop.load(Ordering::Relaxed);
         if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
@@ -95,11 +107,21 @@ fn read(
 /// Loads its networks only when it gets a job, so that one photo does not pay for every core's.
 fn work(jobs: Receiver<Job>, load: impl Fn() -> Result<Perceiver, NetworkError>, solver: &Solver) {
     let mut loaded = None;
-    for Job { inputs, progress, reply } in jobs {
-        let perceived =
-            loaded.take().map_or_else(&load, Ok).and_then(|perceiver| loaded.insert(perceiver).perceive(inputs));
-        let solve = |perceived| solver.with_records(perceived);
+    for Job { inputs, share, progress, reply } in jobs {
+        let batch = loaded.take().map_or_else(&load, Ok).and_then(|perceiver| {
+            let started = Instant::now();
+            let images: Vec<Solved> = loaded
+                .insert(perceiver)
+                .perceive(&inputs)?
+                .into_iter()
+                .map(|image| solver.with_records(image))
+                .collect();
+            let doubtful =
+                inputs.into_iter().enumerate().filter(|(index, _)| images[*index].1.iter().any(Record::is_doubtful));
+            let doubtful = doubtful.filter_map(|(index, input)| Some((index, input.bytes.ok()?))).collect();
+            Ok(Batch { images, doubtful, effort: started.elapsed(), _share: share, progress })
+        });
         // Nobody listens once the run has failed.
-        reply.send(perceived.map(|images| Batch { images: images.into_iter().map(solve).collect(), progress })).ok();
+        reply.send(batch).ok();
     }
 }

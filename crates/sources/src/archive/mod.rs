@@ -5,14 +5,18 @@ mod tar;
 mod zip;
 
 use std::cell::Cell;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
-use self::readers::{Guarded, Tracked};
+use self::readers::{Guarded, Gunzip, Tracked};
 use crate::kind::HEAD;
 use crate::{ArchiveFormat, Compression, Kind, Skipped, read_limited};
+
+/// An archive's files may add up to this many times its own size, on top of this many bytes. Photos hardly compress,
+/// and bitmaps of printed pages by a few dozen times.
+const MAX_EXPANSION: (u64, u64) = (200, 1 << 30);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ArchiveError {
@@ -21,6 +25,8 @@ pub enum ArchiveError {
     Io(io::Error),
     #[error("the archive is damaged {place}: {cause}")]
     Damaged { place: String, cause: String },
+    #[error("the archive's files add up to over {} times its size, which is the limit; if it is sound, unpack it, and give Ninefold the folder", MAX_EXPANSION.0)]
+    Expands,
     #[error("the archive is encrypted; unpack it with its password, and give Ninefold the folder")]
     Encrypted,
     #[error("the archive uses a feature that is not read ({0}); unpack it, and give Ninefold the folder")]
@@ -82,28 +88,38 @@ impl Member<'_> {
 
 /// Shows `visit` each member, until it breaks. An error from `visit` is taken for damage to that member.
 pub fn read_archive(
-    reader: impl Read + Seek,
+    mut reader: impl Read + Seek,
     format: ArchiveFormat,
     visit: &mut dyn FnMut(&mut Member) -> io::Result<ControlFlow<()>>,
 ) -> Result<ControlFlow<()>, ArchiveError> {
+    let length =
+        reader.seek(SeekFrom::End(0)).and_then(|length| reader.rewind().map(|()| length)).map_err(ArchiveError::Io)?;
     let (position, mut fault) = (Cell::new(0), None);
     let mut reader = Tracked { inner: Guarded { inner: reader, fault: &mut fault }, position: &position };
-    let mut walk = Walk { visit, position: &position, next_item: 0, place: "at its start".to_owned() };
+    let mut walk = Walk {
+        visit,
+        position: &position,
+        room: Some(length.saturating_mul(MAX_EXPANSION.0).saturating_add(MAX_EXPANSION.1)),
+        next_item: 0,
+        place: "at its start".to_owned(),
+    };
     let walked = match format {
         ArchiveFormat::Zip => walk.zip(reader),
-        ArchiveFormat::Tar(Compression::None) => walk.plain_tar(&mut reader).map_err(|cause| walk.damaged(cause)),
+        ArchiveFormat::Tar(Compression::None) => {
+            walk.plain_tar(&mut reader, length).map_err(|cause| walk.damaged(cause))
+        }
         ArchiveFormat::Tar(compression) => decompressed(reader, compression)
             .and_then(|stream| walk.compressed_tar(stream))
             .map_err(|cause| walk.damaged(cause)),
     };
-    fault.map_or(walked, |fault| Err(ArchiveError::Io(fault)))
+    fault.map_or(walk.room.ok_or(ArchiveError::Expands).and(walked), |fault| Err(ArchiveError::Io(fault)))
 }
 
 pub(crate) fn decompressed<'a>(reader: impl Read + 'a, compression: Compression) -> io::Result<Box<dyn Read + 'a>> {
     let reader = BufReader::with_capacity(1 << 16, reader);
     Ok(match compression {
         Compression::None => Box::new(reader),
-        Compression::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(reader)),
+        Compression::Gzip => Box::new(Gunzip::new(reader)),
         Compression::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(reader)),
         Compression::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(reader)),
         Compression::Zstd => {
@@ -118,6 +134,8 @@ pub(crate) fn decompressed<'a>(reader: impl Read + 'a, compression: Compression)
 struct Walk<'a> {
     visit: &'a mut dyn FnMut(&mut Member) -> io::Result<ControlFlow<()>>,
     position: &'a Cell<u64>,
+    /// The bytes that its files may still add up to. `None` once they are past that.
+    room: Option<u64>,
     next_item: u64,
     /// Where the walk is, for naming damage.
     place: String,
@@ -138,6 +156,10 @@ impl Walk<'_> {
     ) -> io::Result<ControlFlow<()>> {
         let (item, name) = (self.next_item, name.trim_start_matches("./").to_owned());
         (self.next_item, self.place) = (item + 1, format!("at {name:?}"));
+        self.room = self.room.and_then(|room| room.checked_sub(size));
+        if self.room.is_none() {
+            return Ok(ControlFlow::Break(()));
+        }
         let mut head = Vec::new();
         let kind = match Kind::by_name(&name) {
             _ if is_link => Kind::Skipped(Skipped::Link),

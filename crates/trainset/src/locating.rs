@@ -1,44 +1,16 @@
-//! The three kinds of training row: pixels, then what the network should say of them. Views are thrown off as far
-//! as the stage before would throw them.
+//! Training rows for the finder and the tracer. Views are thrown off as far as the stage before would throw them.
 
 use fastrand::Rng;
-use ninefold_sudoku::{Cell, Mark};
+use ninefold_sudoku::Cell;
 use ninefold_synth::Dice;
-use ninefold_vision::{CELL_SPAN, Homography, Lattice, Point, Quad, TRACER_STRIDE, tracer_view};
+use ninefold_vision::{Homography, Lattice, Point, Quad, TRACER_STRIDE, tracer_view};
 
 use crate::Example;
 
 const LOCATOR_SIDE: usize = 128;
-const CELL_SIDES: [usize; 2] = [24, 40];
 const MAX_GRIDS: usize = 6;
-const UNKNOWN: u8 = 255;
-/// Plain empty cells are easy and many, so only this share of them is kept.
-const BLANKS_KEPT: f32 = 0.3;
 
-#[derive(Clone, Copy, Debug, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Crop {
-    /// A thumbnail, and the corners of up to six grids in sides of it, padded with NaN.
-    Finder,
-    /// A view of a proposal, and the grid coordinates of each output place, all NaN if it is no grid.
-    Tracer,
-    /// A cell at both networks' sizes, then its class, whether it has candidates, and whether it is hidden.
-    Cells,
-}
-
-impl Crop {
-    pub(crate) fn rows(self, example: &Example, rng: &mut Rng) -> Vec<u8> {
-        let mut out = Vec::new();
-        match self {
-            Self::Finder => (0..3).for_each(|view| finder_row(example, rng, view == 0, &mut out)),
-            Self::Tracer => (0..3).for_each(|_| tracer_row(example, rng, &mut out)),
-            Self::Cells => cell_rows(example, rng, &mut out),
-        }
-        out
-    }
-}
-
-fn finder_row(example: &Example, rng: &mut Rng, whole: bool, out: &mut Vec<u8>) {
+pub(crate) fn finder_row(example: &Example, rng: &mut Rng, whole: bool, out: &mut Vec<u8>) {
     let frame = example.picture.frame();
     let (centre, shift) = (frame.centre(), rng.scatter(0.07 * frame.size()));
     let turn = if rng.chance(0.3) { rng.within(0.8) } else { 0.0 };
@@ -58,7 +30,7 @@ fn finder_row(example: &Example, rng: &mut Rng, whole: bool, out: &mut Vec<u8>) 
     write_points(grids.flat_map(|lattice| lattice.corners().0).map(|corner| to_view.apply(corner)), MAX_GRIDS * 4, out);
 }
 
-fn tracer_row(example: &Example, rng: &mut Rng, out: &mut Vec<u8>) {
+pub(crate) fn tracer_row(example: &Example, rng: &mut Rng, out: &mut Vec<u8>) {
     let frame = example.picture.frame();
     let in_frame =
         |corners: &Quad| corners.is_convex() && corners.scaled(0.7).0.iter().all(|&corner| frame.contains(corner));
@@ -84,27 +56,6 @@ fn grid_coordinates(lattice: &Lattice, pixel: Point) -> Point {
     let flat = Homography::onto(&lattice.corners()).inverse();
     let wanted = flat.apply(pixel) * 9.0;
     (0..6).fold(wanted, |guess, _| guess + wanted - flat.apply(lattice.at(guess)) * 9.0)
-}
-
-fn cell_rows(example: &Example, rng: &mut Rng, out: &mut Vec<u8>) {
-    let frame = example.picture.frame();
-    for grid in example.grids.iter().take(2).filter(|grid| grid.lattice.corners().size() >= 9.0 * 16.0) {
-        for cell in Cell::all() {
-            let (quad, hidden) = (grid.lattice.cell(cell), grid.hidden[cell]);
-            let is_plain = grid.sheet[cell] == Mark::Blank && !grid.pencilled[cell] && hidden == 0.0;
-            let is_unclear =
-                (0.15..0.55).contains(&hidden) || !quad.scaled(0.3).0.iter().all(|&corner| frame.contains(corner));
-            if is_unclear || is_plain && !rng.chance(BLANKS_KEPT) {
-                continue;
-            }
-            let error = quad.size() * rng.mostly_low(0.015, 0.06);
-            let (shift, zoom) = (rng.scatter(error), CELL_SPAN * (1.0 + rng.normal(0.04)));
-            let view = quad.scaled(zoom).map(|corner| corner + shift + rng.scatter(0.4 * error));
-            CELL_SIDES.into_iter().for_each(|side| example.picture.cut(&view, side, out));
-            let pencilled = if grid.sheet[cell] == Mark::Blank { grid.pencilled[cell].into() } else { UNKNOWN };
-            out.extend(if hidden > 0.5 { [UNKNOWN, UNKNOWN, 1] } else { [grid.class(cell) as u8, pencilled, 0] });
-        }
-    }
 }
 
 fn write_points(points: impl Iterator<Item = Point>, count: usize, out: &mut Vec<u8>) {

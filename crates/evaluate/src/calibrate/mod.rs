@@ -1,0 +1,71 @@
+//! Fits a bundle's calibration to a labelled run: the scaling of the logits, then `confidence`, then the margin for
+//! `solved`. The first two change only if cross-validation, with whole puzzles held out, shows a gain.
+
+mod confidence;
+mod fit;
+mod margin;
+mod scaling;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ninefold_bundle::{Calibration, PuzzleId};
+use ninefold_labels::{LabelError, Labels};
+use ninefold_record::{SeenGrid, StoredRun};
+use serde::Serialize;
+
+pub use self::fit::Trial;
+pub use self::margin::Threshold;
+use crate::truth::Truth;
+use crate::walk::walk;
+
+/// More grids than this would change nothing but the time and the memory that it takes.
+const MAX_GRIDS: usize = 20_000;
+const MIN_PUZZLES: usize = 10;
+
+#[derive(Debug, Serialize)]
+pub struct Calibrated {
+    pub grids: usize,
+    /// Whether anything differs from the run's calibration.
+    pub changed: bool,
+    /// By the loss for a cell.
+    pub scaling: Vec<Trial>,
+    /// By the loss for a grid.
+    pub confidence: Vec<Trial>,
+    pub thresholds: Vec<Threshold>,
+    pub calibration: Calibration,
+    #[serde(skip)]
+    pub puzzles: BTreeSet<PuzzleId>,
+}
+
+struct Sample {
+    grid: SeenGrid,
+    truth: Truth,
+}
+
+/// `max_wrong` is the share of `solved` records that may be wrong.
+pub fn calibrate(run: &dyn StoredRun, labels: &Labels, max_wrong: f64) -> anyhow::Result<Calibrated> {
+    // Those with the lowest ids are a fair sample of whole puzzles.
+    let mut samples = BTreeMap::new();
+    walk(run, labels, |scored| {
+        let key = (scored.truth.puzzle, scored.label);
+        samples.extend(scored.grid.map(|grid| (key, Sample { grid: grid.clone(), truth: scored.truth.clone() })));
+        if samples.len() > MAX_GRIDS {
+            samples.pop_last();
+        }
+    })?;
+    let puzzles: BTreeSet<PuzzleId> = samples.keys().map(|&(puzzle, _)| puzzle).collect();
+    if puzzles.len() < MIN_PUZZLES {
+        let problem = format!(
+            "calibrating takes grids of at least {MIN_PUZZLES} labelled puzzles, and there are {}",
+            puzzles.len()
+        );
+        return Err(LabelError::Mismatch(problem).into());
+    }
+    let (samples, mode): (Vec<Sample>, _) = (samples.into_values().collect(), run.settings().mode);
+    let mut calibration = run.calibration();
+    let scaling = scaling::refit(&samples, &mut calibration);
+    let confidence = confidence::refit(&samples, mode, &mut calibration);
+    let thresholds = margin::refit(&samples, mode, max_wrong, &mut calibration);
+    let changed = run.settings().calibration.as_ref() != Some(&calibration);
+    Ok(Calibrated { grids: samples.len(), changed, scaling, confidence, thresholds, calibration, puzzles })
+}

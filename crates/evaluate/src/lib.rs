@@ -1,0 +1,34 @@
+//! Judges models by their runs: scores a run against labels, calibrates a bundle, compares two runs, and turns the
+//! question round to audit the labels. `docs/evaluation.md` defines each figure.
+
+pub mod audit;
+pub mod calibrate;
+mod cells;
+mod compare;
+mod evaluation;
+mod gate;
+mod interval;
+mod metrics;
+mod profile;
+mod reliability;
+mod truth;
+mod walk;
+mod worst;
+
+pub use compare::{Change, Comparison, Contest, Side};
+pub use evaluation::{Evaluation, Slice, evaluate};
+pub use gate::{Finding, Limits, Measure, Verdict};
+pub use interval::most_wrong;
+pub use metrics::Metrics;
+pub use profile::{CONFIDENCE_EDGES, Profile};
+pub use walk::Examples;
+pub use worst::Case;
+
+/// `None` where there is nothing to divide by.
+fn share(part: u64, whole: u64) -> Option<f64> {
+    mean(part as f64, whole)
+}
+
+fn mean(sum: f64, count: u64) -> Option<f64> {
+    (count > 0).then(|| sum / count as f64)
+}

@@ -1,0 +1,127 @@
+//! Writes a run as a table or as a data set. People's decisions take the place of the machine's readings.
+//! `docs/export.md` describes the formats.
+
+mod dataset;
+mod label_studio;
+mod overlay;
+mod parquet_file;
+pub mod pictures;
+mod row;
+mod split;
+mod tables;
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use ninefold_record::{Decisions, RunFolder, StoredRun};
+use serde::Serialize;
+
+pub use row::Standing;
+pub use split::Split;
+
+/// What was asked cannot be done, however often it is tried.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Refused(String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString, strum::VariantNames)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Format {
+    Jsonl,
+    Csv,
+    Parquet,
+    Imagefolder,
+    Webdataset,
+    LabelStudio,
+    Crops,
+    Overlay,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Options {
+    pub format: Format,
+    /// Empty for the format's default.
+    pub statuses: Vec<Standing>,
+    pub min_confidence: Option<f64>,
+    pub max_confidence: Option<f64>,
+    pub split: Option<Split>,
+    /// Adds the puzzle and the duplicate to JSON lines, which the other formats always have.
+    pub identify: bool,
+    pub probabilities: bool,
+    /// Samples in a WebDataset shard.
+    pub shard_size: usize,
+    /// What Label Studio finds the exported folder under.
+    pub url_prefix: Option<String>,
+    /// The run's files that are not images, by kind.
+    pub skipped: BTreeMap<String, u64>,
+}
+
+/// What became of the run's records.
+#[derive(Debug, Default, Serialize)]
+pub struct Totals {
+    pub records: u64,
+    pub exported: u64,
+    /// Of those that were exported.
+    pub by_people: u64,
+    pub splits: BTreeMap<String, u64>,
+    pub left_out: BTreeMap<String, u64>,
+}
+
+impl Format {
+    pub fn is_table(self) -> bool {
+        matches!(self, Self::Jsonl | Self::Csv | Self::Parquet)
+    }
+}
+
+/// Without `out`, a table goes to standard output. Otherwise the export appears there whole, or not at all.
+pub fn export(
+    run: &dyn StoredRun,
+    decisions: &Decisions,
+    options: &Options,
+    out: Option<&Path>,
+) -> anyhow::Result<Totals> {
+    if options.probabilities && options.format != Format::Parquet {
+        return Err(refused("only parquet can hold the probabilities"));
+    }
+    let table = |out: &mut (dyn Write + Send)| tables::write(run, decisions, options, out);
+    let Some(out) = out else {
+        return if options.format.is_table() {
+            table(&mut io::stdout())
+        } else {
+            Err(refused("this format is a folder; name it with --out"))
+        };
+    };
+    // A link is written through, and a device or a pipe is written to; neither is replaced.
+    let out = std::path::absolute(out.canonicalize().as_deref().unwrap_or(out))?;
+    let parent = out.parent().unwrap_or(&out);
+    let unwritable = |error: io::Error| refused(error.kind());
+    if !options.format.is_table() {
+        if out.exists() && fs::read_dir(&out).map_or(true, |mut entries| entries.next().is_some()) {
+            return Err(refused("it exists, and a data set is never mixed with other files; choose a new folder"));
+        }
+        fs::create_dir_all(parent).map_err(unwritable)?;
+        let staging = tempfile::Builder::new().prefix(".ninefold-").tempdir_in(parent).map_err(unwritable)?;
+        let draft: PathBuf = staging.path().join(out.file_name().unwrap_or_default());
+        let totals = dataset::write(run, decisions, options, &draft)?;
+        fs::rename(draft, &out)?;
+        return Ok(totals);
+    }
+    if out.exists() && !out.is_file() {
+        return table(&mut File::options().write(true).open(out).map_err(unwritable)?);
+    }
+    if RunFolder::owns(&out) {
+        return Err(refused("that file is part of a run"));
+    }
+    let mut draft = tempfile::Builder::new().make_in(parent, |path| File::create_new(path)).map_err(unwritable)?;
+    let totals = table(draft.as_file_mut())?;
+    draft.as_file().sync_data()?;
+    draft.persist(&out)?;
+    Ok(totals)
+}
+
+fn refused(why: impl ToString) -> anyhow::Error {
+    Refused(why.to_string()).into()
+}

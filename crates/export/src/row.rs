@@ -1,0 +1,277 @@
+//! A record as it is exported: with any decision applied, its puzzle and duplicates identified, and its fate settled.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use ninefold_bundle::{Digest, PuzzleId};
+use ninefold_record::{Decision, Decisions, Mistake, Reading, Record, SeenGrid, Status, StoredRun, Verdict};
+use ninefold_sudoku::Grid;
+use ninefold_vision::{Lattice, Point, Quad};
+use serde::Serialize;
+
+use crate::{Format, Options, Totals};
+
+/// A grid that differs from a solution in more cells than this is of another puzzle.
+const MAX_MISTAKES: usize = 12;
+
+/// A record's status, or a person's verdict on it.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::EnumString, strum::IntoStaticStr, strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Standing {
+    Solved,
+    Review,
+    NoGrid,
+    Error,
+    Accepted,
+    Rejected,
+}
+
+pub(crate) struct Row<'a> {
+    /// With the person's reading, if there is one.
+    pub record: Record,
+    pub standing: Standing,
+    pub decision: Option<&'a Decision>,
+    /// The givens; or where a label has none, those of its digits that the machine took for print.
+    pub print: Grid,
+    /// Only where the format needs logits, and the grid is still where the machine saw it.
+    pub seen: Option<Box<SeenGrid>>,
+    pub puzzle: Option<PuzzleId>,
+    /// The first image with the same bytes.
+    pub duplicate_of: Option<String>,
+    pub split: Option<&'a str>,
+    /// Why it is not exported.
+    pub left_out: Option<&'static str>,
+}
+
+/// A row with one plain value in each field, so that every reader takes each column for the same type.
+#[derive(Default, Serialize)]
+pub(crate) struct Flat {
+    pub source: String,
+    pub file: String,
+    pub item: u64,
+    pub page: u32,
+    pub grid: u32,
+    pub sha256: String,
+    pub status: &'static str,
+    pub reason: &'static str,
+    pub labelled_by: &'static str,
+    pub reviewer: String,
+    pub digits: String,
+    pub givens: String,
+    pub solution: String,
+    pub mistakes: String,
+    pub corrections: String,
+    pub confidence: Option<f64>,
+    pub corners: String,
+    pub pencil: String,
+    pub puzzle: String,
+    pub duplicate_of: String,
+    pub split: String,
+}
+
+/// Shows `visit` every record of the run, exported or not.
+pub(crate) fn each_row<'a>(
+    run: &dyn StoredRun,
+    decisions: &'a Decisions,
+    options: &'a Options,
+    mut visit: impl FnMut(Row<'a>) -> anyhow::Result<()>,
+) -> anyhow::Result<Totals> {
+    let (mut totals, mut originals) = (Totals::default(), Originals::default());
+    let mut take = |record: Record, seen: Option<Box<SeenGrid>>| {
+        let machines_solution = record.reading.solution;
+        let mut row = Row::new(record, seen, decisions);
+        if options.identifies() {
+            let Reading { solution, givens, digits, .. } = &row.record.reading;
+            let is_nearly = |solution: &Grid| {
+                digits.is_some_and(|digits| Mistake::all(&digits, Some(solution)).len() <= MAX_MISTAKES)
+            };
+            // A label that does not tell print from a player's mistakes has no solution, but is of the same puzzle.
+            let solution = solution.or(machines_solution.filter(is_nearly));
+            row.puzzle = givens.or(*digits).map(|clues| PuzzleId::of(solution.as_ref(), &clues));
+            row.duplicate_of = originals.of(&row.record);
+            row.split = options.split.as_ref().zip(row.puzzle).map(|(split, puzzle)| split.of(puzzle));
+        }
+        row.left_out = options.leaves_out(&row);
+        totals.count(&row);
+        visit(row)
+    };
+    if options.probabilities || matches!(options.format, Format::LabelStudio | Format::Crops | Format::Overlay) {
+        run.each_image(&mut |(perceived, records)| {
+            records.into_iter().try_for_each(|record| {
+                let seen = perceived.grid_of(&record).cloned().map(Box::new);
+                take(record, seen)
+            })
+        })?;
+    } else {
+        run.each_record(&mut |record| take(record, None))?;
+    }
+    Ok(totals)
+}
+
+impl<'a> Row<'a> {
+    fn new(mut record: Record, mut seen: Option<Box<SeenGrid>>, decisions: &'a Decisions) -> Self {
+        let (decision, seen_print) = (decisions.about(&record), record.reading.givens.unwrap_or_default());
+        let standing = match (decision.map(|decision| &decision.verdict), record.status) {
+            (Some(&Verdict::Accepted { digits, givens, corners }), _) => {
+                let solution = ninefold_labels::solutions(&givens.unwrap_or(digits)).unique();
+                seen = seen.filter(|_| corners.is_none());
+                let marks = record.reading.pencil.take().filter(|_| corners.is_none());
+                let is_empty = |index| digits[ninefold_sudoku::Cell::new(index)].is_none();
+                record.reading = Reading {
+                    digits: Some(digits),
+                    givens,
+                    solution,
+                    mistakes: Some(Mistake::all(&digits, solution.as_ref())),
+                    corrections: Some(Vec::new()),
+                    confidence: Some(1.0),
+                    corners: corners.or(record.reading.corners),
+                    pencil: marks.map(|marks| {
+                        marks.char_indices().map(|(index, mark)| if is_empty(index) { mark } else { '0' }).collect()
+                    }),
+                };
+                Standing::Accepted
+            }
+            (Some(_), _) => {
+                (record.reading, seen) = (Reading::default(), None);
+                Standing::Rejected
+            }
+            (None, Status::Solved) => Standing::Solved,
+            (None, Status::Review) => Standing::Review,
+            (None, Status::NoGrid) => Standing::NoGrid,
+            (None, Status::Error) => Standing::Error,
+        };
+        if decision.is_some() {
+            (record.reason, record.detail) = (None, None);
+        }
+        let digits = record.reading.digits.unwrap_or_default();
+        let print = record.reading.givens.unwrap_or_else(|| Grid::from_fn(|cell| seen_print[cell].and(digits[cell])));
+        Self { record, standing, print, decision, seen, puzzle: None, duplicate_of: None, split: None, left_out: None }
+    }
+
+    pub(crate) fn labelled_by(&self) -> &'static str {
+        if self.decision.is_some() { "person" } else { "machine" }
+    }
+
+    /// Names the row's files. It holds nothing that a user has chosen, and no dot.
+    pub(crate) fn key(&self) -> String {
+        format!("{:.20}_{}_{}", self.record.sha256.unwrap_or(Digest::of(&[])), self.record.page, self.record.grid)
+    }
+
+    pub(crate) fn lattice(&self) -> Option<Lattice> {
+        let flat = || {
+            self.record
+                .reading
+                .corners
+                .map(|corners| Lattice::flat(&Quad(corners.0.map(|[x, y]| Point::new(x as f32, y as f32)))))
+        };
+        self.seen.as_ref().map(|seen| seen.lattice.into()).or_else(flat)
+    }
+
+    pub(crate) fn flat(&self) -> Flat {
+        fn json(list: &Option<impl Serialize>) -> String {
+            list.as_ref().and_then(|list| serde_json::to_string(list).ok()).unwrap_or_default()
+        }
+        let (Record { image, page, grid, sha256, reason, reading, .. }, text) =
+            (&self.record, |grid: Option<Grid>| grid.map(String::from).unwrap_or_default());
+        let corners = reading.corners.iter().flat_map(|corners| corners.0.as_flattened()).map(f64::to_string);
+        Flat {
+            source: image.source.clone(),
+            file: image.file.clone(),
+            item: image.item,
+            page: *page,
+            grid: *grid,
+            sha256: sha256.map(|digest| digest.to_string()).unwrap_or_default(),
+            status: self.standing.into(),
+            reason: reason.map_or("", Into::into),
+            labelled_by: self.labelled_by(),
+            reviewer: self.decision.map(|decision| decision.reviewer.clone()).unwrap_or_default(),
+            digits: text(reading.digits),
+            givens: text(reading.givens),
+            solution: text(reading.solution),
+            mistakes: json(&reading.mistakes),
+            corrections: json(&reading.corrections),
+            confidence: reading.confidence,
+            corners: corners.collect::<Vec<_>>().join(" "),
+            pencil: reading.pencil.clone().unwrap_or_default(),
+            puzzle: self.puzzle.map(|puzzle| puzzle.to_string()).unwrap_or_default(),
+            duplicate_of: self.duplicate_of.clone().unwrap_or_default(),
+            split: self.split.unwrap_or_default().to_owned(),
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn identifies(&self) -> bool {
+        self.format != Format::Jsonl || self.identify || self.split.is_some()
+    }
+
+    fn leaves_out(&self, row: &Row) -> Option<&'static str> {
+        let (confidence, is_table) = (row.record.reading.confidence, self.format.is_table());
+        let is_wanted = match (self.statuses.as_slice(), self.format) {
+            ([], Format::Imagefolder | Format::Webdataset | Format::Crops) => {
+                matches!(row.standing, Standing::Solved | Standing::Accepted)
+            }
+            ([], _) => true,
+            (statuses, _) => statuses.contains(&row.standing),
+        };
+        let is_below = self.min_confidence.is_some_and(|least| confidence.is_none_or(|confidence| confidence < least));
+        let is_above = self.max_confidence.is_some_and(|most| confidence.is_none_or(|confidence| confidence > most));
+        let reasons = [
+            (!is_wanted || !is_table && confidence.is_none(), row.standing.into()),
+            (is_below || is_above, "confidence"),
+            (!is_table && row.record.reading.corners.is_none(), "no_corners"),
+            (!is_table && row.duplicate_of.is_some(), "duplicate"),
+        ];
+        reasons.into_iter().find(|&(applies, _)| applies).map(|(_, reason)| reason)
+    }
+}
+
+impl Totals {
+    fn count(&mut self, row: &Row) {
+        self.records += 1;
+        if let Some(reason) = row.left_out {
+            return *self.left_out.entry(reason.to_owned()).or_default() += 1;
+        }
+        self.exported += 1;
+        self.by_people += u64::from(row.decision.is_some());
+        row.split.into_iter().for_each(|split| *self.splits.entry(split.to_owned()).or_default() += 1);
+    }
+}
+
+/// The source and name of the first image with each hash.
+#[derive(Default)]
+struct Originals {
+    first: HashMap<[u8; 12], (Arc<str>, Box<str>)>,
+    source: Arc<str>,
+    /// What the image whose records are passing is a duplicate of.
+    current: Option<String>,
+}
+
+impl Originals {
+    fn of(&mut self, record: &Record) -> Option<String> {
+        if *self.source != *record.image.source {
+            self.source = record.image.source.as_str().into();
+        }
+        if record.is_first_of_image() {
+            self.current = match record
+                .sha256
+                .and_then(|digest| digest.as_bytes().first_chunk().copied())
+                .map(|key| self.first.entry(key))
+            {
+                Some(Entry::Occupied(first)) => {
+                    Some(format!("{}/{}", first.get().0.trim_end_matches('/'), first.get().1))
+                }
+                Some(Entry::Vacant(free)) => {
+                    free.insert((Arc::clone(&self.source), record.image.file.as_str().into()));
+                    None
+                }
+                None => None,
+            };
+        }
+        self.current.clone()
+    }
+}

@@ -1,0 +1,114 @@
+//! The formats that are one file, with a row for each record.
+
+use std::io::{BufWriter, Write};
+
+use ninefold_bundle::{Digest, PuzzleId};
+use ninefold_record::{Decisions, ImageId, Reading, Reason, StoredRun};
+use serde::Serialize;
+
+use crate::parquet_file::ParquetFile;
+use crate::row::{Flat, Row, each_row};
+use crate::{Format, Options, Standing, Totals};
+
+pub(crate) fn write(
+    run: &dyn StoredRun,
+    decisions: &Decisions,
+    options: &Options,
+    out: &mut (dyn Write + Send),
+) -> anyhow::Result<Totals> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    let each = |visit: &mut dyn FnMut(Row) -> anyhow::Result<()>| {
+        each_row(run, decisions, options, |row| if row.left_out.is_none() { visit(row) } else { Ok(()) })
+    };
+    let totals = match options.format {
+        Format::Csv => {
+            let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(&mut out);
+            table.write_byte_record(&column_names())?;
+            let totals = each(&mut |row| Ok(table.serialize(for_spreadsheets(row.flat()))?))?;
+            table.flush().map(|()| totals)?
+        }
+        Format::Parquet => {
+            let mut file = ParquetFile::new(&mut out, options.probabilities.then(|| run.calibration()))?;
+            let totals = each(&mut |row| file.add(&row))?;
+            file.finish().map(|()| totals)?
+        }
+        _ => each(&mut |row| {
+            serde_json::to_writer(&mut out, &Line::of(&row, !decisions.is_empty(), options.identifies()))?;
+            Ok(out.write_all(b"\n")?)
+        })?,
+    };
+    out.flush()?;
+    Ok(totals)
+}
+
+/// So that a table without rows has its header too.
+fn column_names() -> csv::ByteRecord {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    let text =
+        table.serialize(Flat::default()).ok().and_then(|()| table.into_inner().ok()).expect("memory is writable");
+    csv::Reader::from_reader(text.as_slice()).byte_headers().expect("it has just been written").clone()
+}
+
+/// A spreadsheet would run a name that starts like a formula.
+fn for_spreadsheets(mut row: Flat) -> Flat {
+    for text in [&mut row.source, &mut row.file, &mut row.reviewer, &mut row.duplicate_of] {
+        if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) {
+            text.insert(0, '\'');
+        }
+    }
+    row
+}
+
+/// A record's own fields, in their order, and then those that exporting adds.
+#[derive(Serialize)]
+struct Line<'a> {
+    #[serde(flatten)]
+    image: &'a ImageId,
+    page: u32,
+    grid: u32,
+    sha256: Option<Digest>,
+    status: Standing,
+    reason: Option<Reason>,
+    detail: &'a Option<String>,
+    #[serde(flatten)]
+    reading: &'a Reading,
+    #[serde(flatten)]
+    author: Option<Author<'a>>,
+    #[serde(flatten)]
+    identity: Option<Identity<'a>>,
+}
+
+#[derive(Serialize)]
+struct Author<'a> {
+    labelled_by: &'static str,
+    reviewer: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Identity<'a> {
+    puzzle: Option<PuzzleId>,
+    duplicate_of: &'a Option<String>,
+    split: Option<&'a str>,
+}
+
+impl<'a> Line<'a> {
+    fn of(row: &'a Row, is_reviewed: bool, identifies: bool) -> Self {
+        let Row { record, puzzle, duplicate_of, split, .. } = row;
+        let author = Author {
+            labelled_by: row.labelled_by(),
+            reviewer: row.decision.map(|decision| decision.reviewer.as_str()),
+        };
+        Self {
+            image: &record.image,
+            page: record.page,
+            grid: record.grid,
+            sha256: record.sha256,
+            status: row.standing,
+            reason: record.reason,
+            detail: &record.detail,
+            reading: &record.reading,
+            author: (is_reviewed || identifies).then_some(author),
+            identity: identifies.then_some(Identity { puzzle: *puzzle, duplicate_of, split: *split }),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Labels: what people say is on a photo. They come as CSV, JSON Lines, a Label Studio export, or files beside the
+//! images, and are matched to a run's images by hash or by name. Text puzzles are read here too, since people save them
+//! in the same ways.
+
+mod decisions;
+mod fields;
+pub mod label_studio;
+mod matching;
+mod puzzles;
+mod sidecars;
+mod slices;
+mod table;
+pub mod text;
+
+use std::io::{self, Read, Write};
+
+use ninefold_bundle::{Digest, PuzzleId};
+use ninefold_record::Corners;
+use ninefold_sources::{Kind, Storage};
+use ninefold_sudoku::{Candidates, Grid, Solutions};
+use serde_json::{Map, Value, json};
+
+pub use fields::parse_grid;
+pub use matching::Matcher;
+pub use puzzles::{Found, puzzles};
+pub use slices::{Column, MAX_VALUES};
+
+/// Far more guesses than any published puzzle takes, and a bound on what a label of nonsense costs.
+const MAX_GUESSES: u64 = 100_000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LabelError {
+    #[error("cannot read the labels in {file}: {cause}")]
+    Read { file: String, cause: String },
+    #[error("{file}, {place}: {problem}")]
+    Invalid { file: String, place: String, problem: String },
+    #[error("{0} holds no labels; docs/evaluation.md shows the forms that are read")]
+    Empty(String),
+    #[error("{0}")]
+    Mismatch(String),
+}
+
+/// It is small, because there can be millions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    /// With `/`, after the source if the label names one. Empty if it has only a hash.
+    path: Box<str>,
+    source_length: u16,
+    /// The path lacks its ending.
+    is_stem: bool,
+    sha256: Option<Digest>,
+    page: u16,
+    /// Set where the label says which of a page's grids it is of.
+    grid: Option<u8>,
+    corners: Option<[[f32; 2]; 4]>,
+    /// It is from an export, and no person had looked at it by then.
+    is_machines: bool,
+    pub digits: Grid,
+    /// `None` where print is not told from handwriting.
+    pub givens: Option<Grid>,
+}
+
+impl Label {
+    pub fn name(&self) -> String {
+        self.sha256.filter(|_| self.path.is_empty()).map_or_else(|| self.path.to_string(), |hash| hash.to_string())
+    }
+
+    fn corners(&self) -> Option<Corners> {
+        self.corners.map(|corners| {
+            Corners(corners.map(|corner| corner.map(|pixels| (f64::from(pixels) * 10.0).round() / 10.0)))
+        })
+    }
+
+    /// The digits that a solution must keep.
+    pub fn clues(&self) -> &Grid {
+        self.givens.as_ref().unwrap_or(&self.digits)
+    }
+
+    pub fn solutions(&self) -> Solutions {
+        solutions(self.clues())
+    }
+
+    pub fn puzzle(&self) -> PuzzleId {
+        PuzzleId::of(self.solutions().unique().as_ref(), self.clues())
+    }
+}
+
+/// Of a grid that a person has typed. One that takes too long to solve counts as having none.
+pub fn solutions(clues: &Grid) -> Solutions {
+    Candidates::from(clues).solve_within(MAX_GUESSES).unwrap_or(Solutions::None)
+}
+
+#[derive(Debug, Default)]
+pub struct Labels {
+    pub all: Vec<Label>,
+    /// The extra columns.
+    pub columns: Vec<Column>,
+    /// What was passed over, and why.
+    pub ignored: Vec<String>,
+}
+
+impl Labels {
+    /// A file of labels; or a folder or an archive, with `labels.csv` or with a file beside each image.
+    pub fn open(storage: &dyn Storage, name: &str) -> Result<Self, LabelError> {
+        let unreadable = |cause: io::Error| LabelError::Read { file: name.to_owned(), cause: cause.to_string() };
+        let listing = storage.list().map_err(unreadable)?;
+        let table = listing.entries.iter().find(|entry| listing.single || entry.name == "labels.csv");
+        match table.map(|entry| Ok((entry, storage.kind_by_content(entry)?))).transpose().map_err(unreadable)? {
+            Some((entry, Kind::Skipped(_))) => Self::read(storage.open(entry).map_err(unreadable)?, name),
+            _ => sidecars::read(storage, name, &listing.entries)?.checked(name),
+        }
+    }
+
+    /// CSV, JSON Lines, or a JSON array, told apart by the first character.
+    pub fn read(input: impl Read, name: &str) -> Result<Self, LabelError> {
+        table::read(input, name)?.checked(name)
+    }
+
+    /// As JSON Lines, from which [`read`](Self::read) gives the same labels.
+    pub fn write(&self, mut out: impl Write) -> io::Result<()> {
+        for (index, label) in self.all.iter().enumerate() {
+            let (source, file) = label.path.split_at(label.source_length.into());
+            let mut row: Map<String, Value> = self
+                .columns
+                .iter()
+                .filter_map(|column| Some((column.name.clone(), column.value(index)?.into())))
+                .collect();
+            let fields = [
+                (if label.is_stem { "stem" } else { "file" }, json!(file)),
+                ("source", json!(source)),
+                ("sha256", json!(label.sha256)),
+                ("page", json!(label.page)),
+                ("grid", json!(label.grid)),
+                ("corners", json!(label.corners)),
+                ("digits", json!(label.digits)),
+                ("givens", json!(label.givens)),
+            ];
+            row.extend(fields.map(|(name, value)| (name.to_owned(), value)));
+            writeln!(out, "{}", Value::from(row))?;
+        }
+        Ok(())
+    }
+
+    fn checked(self, name: &str) -> Result<Self, LabelError> {
+        if self.all.is_empty() { Err(LabelError::Empty(name.to_owned())) } else { Ok(self) }
+    }
+}

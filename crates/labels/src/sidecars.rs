@@ -1,0 +1,74 @@
+//! Labels in files beside their images: `NAME.dat`, `NAME.txt` or `NAME.json`, in a folder or in archives.
+
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+
+use ninefold_sources::{ArchiveFormat, Entry, Kind, Storage, read_archive};
+use serde_json::{Map, Value};
+
+use crate::text::{MAX_LINE, decoded};
+use crate::{LabelError, Labels, parse_grid};
+
+pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Result<Labels, LabelError> {
+    let mut labels = Labels::default();
+    for entry in entries {
+        let unreadable = |cause: String| LabelError::Read { file: format!("{name} ({})", entry.name), cause };
+        let open = || storage.open(entry).map_err(|cause| unreadable(cause.to_string()));
+        let format = match storage.kind_by_content(entry) {
+            _ if stem(&entry.name).is_some() || Kind::by_name(&entry.name).is_some() => None,
+            Ok(Kind::Archive(format)) => Some(format),
+            _ => ArchiveFormat::by_name(&entry.name),
+        };
+        if let Some(format) = format {
+            // Among several archives, a member is known by its archive too.
+            let folder = if entries.len() > 1 { entry.name.as_str() } else { "" };
+            let walked = read_archive(open()?, format, &mut |member| {
+                if stem(&member.name).is_some() && member.size <= MAX_LINE as u64 {
+                    labels.add_sidecar(&format!("{folder}/{}", member.name), &*member.read()?.unwrap_or_default())?;
+                }
+                Ok(ControlFlow::Continue(()))
+            });
+            walked.map(drop).map_err(|cause| unreadable(cause.to_string()))?;
+        } else if stem(&entry.name).is_some() && entry.size <= MAX_LINE as u64 {
+            labels.add_sidecar(&entry.name, open()?).map_err(|cause| unreadable(cause.to_string()))?;
+        }
+    }
+    Ok(labels)
+}
+
+fn stem(name: &str) -> Option<&str> {
+    let (stem, ending) = name.rsplit_once('.').filter(|_| Kind::by_name(name).is_none())?;
+    ["dat", "txt", "json"].iter().any(|known| known.eq_ignore_ascii_case(ending)).then_some(stem)
+}
+
+impl Labels {
+    /// A folder may hold other text too, so a file that is no label is only noted.
+    fn add_sidecar(&mut self, name: &str, file: impl Read) -> io::Result<()> {
+        let (stem, mut bytes) = (stem(name).unwrap_or(name), Vec::new());
+        decoded(file).read_to_end(&mut bytes)?;
+        let text = String::from_utf8_lossy(&bytes);
+        let mut object = match serde_json::from_str(&text) {
+            Ok(Value::Object(object)) => object,
+            _ => Map::from_iter([("digits".to_owned(), grid_lines(&text).into())]),
+        };
+        object.retain(|field, _| !["file", "file_name", "filename", "source"].contains(&field.as_str()));
+        object.insert(if Kind::by_name(stem) == Some(Kind::Image) { "file" } else { "stem" }.to_owned(), stem.into());
+        match self.add_object(&object) {
+            Ok(true) => {}
+            Ok(false) => self.ignored.push(format!("{}: it has no digits", name.trim_start_matches('/'))),
+            Err(problem) => self.ignored.push(format!("{}: {problem}", name.trim_start_matches('/'))),
+        }
+        Ok(())
+    }
+}
+
+/// The lines that hold the grid, without any heading, such as the phone and the size in a `.dat` file.
+fn grid_lines(text: &str) -> String {
+    let is_row = |line: &&str| {
+        !line.contains(char::is_alphabetic)
+            && line.matches(|cell: char| cell.is_ascii_digit() || cell == '.').count() == 9
+    };
+    let whole = text.lines().find(|line| parse_grid(line).is_ok());
+    let rows: String = text.lines().filter(is_row).collect();
+    whole.map_or(if rows.is_empty() { text.to_owned() } else { rows }, str::to_owned)
+}

@@ -1,0 +1,106 @@
+//! A file with a label in each row: CSV, JSON Lines, or a JSON array.
+
+use std::io::{BufRead, Read};
+
+use serde_json::{Map, Value};
+
+use crate::text::{column_name, decoded, header_delimiter, short_lines};
+use crate::{LabelError, Labels, label_studio};
+
+/// The header of a CSV is looked for in this many bytes, below any title.
+const HEAD: u64 = 1 << 16;
+
+struct Table<'a> {
+    name: &'a str,
+    labels: Labels,
+    without_digits: u64,
+}
+
+pub(crate) fn read(input: impl Read, name: &str) -> Result<Labels, LabelError> {
+    let (mut table, mut input, mut head) =
+        (Table { name, labels: Labels::default(), without_digits: 0 }, decoded(input), Vec::new());
+    input.by_ref().take(HEAD).read_to_end(&mut head).map_err(|cause| table.unreadable(cause))?;
+    let input = head.as_slice().chain(input);
+    match head.trim_ascii_start() {
+        [] => {}
+        [b'{', ..] => table.json_lines(short_lines(input))?,
+        [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => table.json_array(input)?,
+        [b'P', b'K', 3, 4, ..] => return Err(table.unreadable("it is a workbook; save its sheet as CSV")),
+        _ => table.csv(&head, short_lines(input))?,
+    }
+    if table.without_digits > 0 {
+        table.labels.ignored.push(format!("rows without digits: {}", table.without_digits));
+    }
+    Ok(table.labels)
+}
+
+impl Table<'_> {
+    fn csv(&mut self, head: &[u8], input: impl Read) -> Result<(), LabelError> {
+        let head = String::from_utf8_lossy(head);
+        let Some(delimiter) = head.split(['\r', '\n']).find_map(|line| header_delimiter(line, &["digits"])) else {
+            return Err(self.unreadable("it has no header row with the columns `file` and `digits`"));
+        };
+        // With one byte that ends every line, the last too, the reader's position after a row tells the row's line.
+        let end = if head.contains('\n') { b"\n" } else { b"\r" };
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(delimiter).terminator(csv::Terminator::Any(end[0])).has_headers(false).flexible(true);
+        let mut reader = builder.from_reader(input.chain(end.as_slice()));
+        let (mut row, mut header) = (csv::StringRecord::new(), Vec::new());
+        while reader.read_record(&mut row).map_err(|error| self.csv_error(&error))? {
+            let line = (reader.position().line() - 1).max(reader.position().record());
+            let place = || format!("line {line}");
+            let is_header = row.iter().any(|field| field.len() < 12 && column_name(field) == "digits");
+            if is_header {
+                header = row.iter().map(column_name).collect();
+            } else if row.iter().skip(header.len()).any(|field| !field.trim().is_empty()) && !header.is_empty() {
+                return Err(
+                    self.invalid(place(), format!("it has {} fields, and the header has {}", row.len(), header.len()))
+                );
+            } else if !header.is_empty() && row.iter().any(|field| !field.trim().is_empty()) {
+                let added = self.labels.add_row(header.iter().map(String::as_str).zip(&row));
+                self.count(added, place)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn json_lines(&mut self, input: impl BufRead) -> Result<(), LabelError> {
+        let objects = serde_json::Deserializer::from_reader(input).into_iter::<Map<String, Value>>();
+        for (index, object) in objects.enumerate() {
+            let added = self.labels.add_object(&object.map_err(|cause| self.unreadable(cause))?);
+            self.count(added, || format!("label {}", index + 1))?;
+        }
+        Ok(())
+    }
+
+    fn json_array(&mut self, input: impl Read) -> Result<(), LabelError> {
+        let objects: Vec<Map<String, Value>> =
+            serde_json::from_reader(input).map_err(|cause| self.unreadable(cause))?;
+        for (index, object) in objects.into_iter().enumerate() {
+            let added = label_studio::as_label(object).and_then(|label| self.labels.add_object(&label));
+            self.count(added, || format!("entry {}", index + 1))?;
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, added: Result<bool, String>, place: impl Fn() -> String) -> Result<(), LabelError> {
+        self.without_digits += u64::from(!added.map_err(|problem| self.invalid(place(), problem))?);
+        Ok(())
+    }
+
+    fn csv_error(&self, error: &csv::Error) -> LabelError {
+        match error.kind() {
+            csv::ErrorKind::Utf8 { pos: Some(position), .. } => self
+                .invalid(format!("line {}", position.line()), "it is not UTF-8; save the file as CSV UTF-8".to_owned()),
+            _ => self.unreadable(error),
+        }
+    }
+
+    fn invalid(&self, place: String, problem: String) -> LabelError {
+        LabelError::Invalid { file: self.name.to_owned(), place, problem }
+    }
+
+    fn unreadable(&self, cause: impl ToString) -> LabelError {
+        LabelError::Read { file: self.name.to_owned(), cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,64 @@
+//! What every command that takes a RUN can do with it, be it a folder or on the services.
+
+use ninefold_bundle::{Bundle, Calibration, Digest};
+
+use crate::{Address, Decision, Effort, Entry, Perceived, Record, Settings};
+
+/// An image's logits, and its records.
+pub type Solved = (Perceived, Vec<Record>);
+
+pub type Visit<'a, T> = &'a mut dyn FnMut(T) -> anyhow::Result<()>;
+
+/// Every method may block.
+pub trait StoredRun: Send + Sync {
+    /// As the user knows it.
+    fn name(&self) -> String;
+
+    fn settings(&self) -> &Settings;
+
+    /// Whether every image has its records.
+    fn is_finished(&self) -> bool;
+
+    fn effort(&self) -> anyhow::Result<Effort>;
+
+    fn bundle(&self) -> anyhow::Result<Bundle>;
+
+    fn each_record(&self, visit: Visit<Record>) -> anyhow::Result<()>;
+
+    fn each_image(&self, visit: Visit<Solved>) -> anyhow::Result<()>;
+
+    /// The entries of the records that are solved, or of all the others.
+    fn entries(&self, solved: bool) -> anyhow::Result<Vec<Entry>>;
+
+    fn image(&self, address: Address) -> anyhow::Result<Solved>;
+
+    /// The file that a record was made from, checked against its hash. Asking for an archive's members in their order
+    /// reads it once.
+    fn photo(&self, record: &Record) -> anyhow::Result<Vec<u8>>;
+
+    /// Makes sure that [`photo`](Self::photo) will not have to search an archive for it.
+    fn keep_photo(&self, record: &Record) -> anyhow::Result<()>;
+
+    /// People's decisions in the order in which they were made, without the first `known`.
+    fn decisions_after(&self, known: usize) -> anyhow::Result<Vec<Decision>>;
+
+    /// Stores decisions durably, unless there are more than `known` by now. Returns whether it did.
+    fn add_decisions(&self, known: usize, decisions: &[Decision]) -> anyhow::Result<bool>;
+
+    /// What its logits were turned into probabilities with.
+    fn calibration(&self) -> Calibration {
+        self.settings().calibration.clone().unwrap_or_default()
+    }
+}
+
+impl Record {
+    /// Fails unless `photo` is the file that this record was made from.
+    pub fn verified(&self, photo: Vec<u8>) -> anyhow::Result<Vec<u8>> {
+        let (file, source) = (&self.image.file, &self.image.source);
+        anyhow::ensure!(
+            Some(Digest::of(&photo)) == self.sha256,
+            "{file} in {source} has changed since the run read it"
+        );
+        Ok(photo)
+    }
+}

@@ -1,0 +1,194 @@
+//! A run folder, with the photos that it was made from and the decisions that people have added to it.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::sync::Mutex;
+
+use anyhow::{Context, bail};
+use ninefold_bundle::Bundle;
+use ninefold_record::{
+    Address, Decision, Effort, Entry, ImageId, Record, RunFolder, Settings, Solved, State, StoredRun, Visit,
+};
+use ninefold_sources::{Kind, Storage, read_limited};
+
+use crate::archives::Archives;
+
+/// Opens a path or an `s3://` address.
+pub type OpenStorage = Box<dyn Fn(&str) -> anyhow::Result<Box<dyn Storage>> + Send + Sync>;
+
+pub struct FolderRun {
+    pub folder: RunFolder,
+    open: OpenStorage,
+    archives: Archives,
+    /// The source that was last found to be an archive.
+    archive: Mutex<Option<String>>,
+    /// The decisions that have been read, and the bytes that they take up.
+    log: Mutex<(Vec<Decision>, u64)>,
+}
+
+impl FolderRun {
+    pub fn new(folder: RunFolder, open: OpenStorage) -> Self {
+        Self { folder, open, archives: Archives::default(), archive: Mutex::default(), log: Mutex::default() }
+    }
+
+    /// The file at `below` in a record's source. It is looked for where the run found it, and then under the name
+    /// that the run was given, in case both have moved.
+    fn file(
+        &self,
+        image: &ImageId,
+        below: Option<&str>,
+    ) -> anyhow::Result<(Box<dyn Storage>, ninefold_sources::Entry)> {
+        let within = |name: &str| {
+            let rest = image.source.strip_prefix(name.trim_end_matches('/'))?;
+            (rest.is_empty() || rest.starts_with('/')).then(|| rest.trim_end_matches('/'))
+        };
+        let sources = self.settings().sources.iter().filter_map(|source| Some((source, within(&source.name)?)));
+        let (source, rest) = sources.min_by_key(|(_, rest)| rest.len()).context("the run has no such source")?;
+        let inside = below.map_or(rest.to_owned(), |file| format!("{rest}/{file}"));
+        let open = |root: &str| {
+            // A name that is not UTF-8 can only be found in a listing of its folder.
+            let is_odd = inside.contains("\\x");
+            let storage = (self.open)(&format!("{root}{}", if is_odd { "" } else { &inside }))?;
+            let listing = storage.list()?;
+            let entry = listing.entries.into_iter().find(|entry| listing.single || is_odd && entry.name == inside[1..]);
+            anyhow::Ok((storage, entry.context("it is not a file")?))
+        };
+        open(&source.location).or_else(|error| open(source.name.trim_end_matches('/')).map_err(|_| error))
+    }
+
+    /// `None` for a member of an archive.
+    fn loose_photo(&self, image: &ImageId) -> anyhow::Result<Option<Vec<u8>>> {
+        if lock(&self.archive).as_ref() == Some(&image.source) {
+            return Ok(None);
+        }
+        let (storage, entry) =
+            self.file(image, Some(&image.file)).or_else(|error| self.file(image, None).map_err(|_| error))?;
+        if matches!(storage.kind_by_content(&entry)?, Kind::Archive(_)) {
+            *lock(&self.archive) = Some(image.source.clone());
+            return Ok(None);
+        }
+        Ok(Some(read_limited(storage.open(&entry)?, entry.size)?.context("it is too large")?))
+    }
+
+    fn kept(&self, record: &Record) -> Option<Vec<u8>> {
+        record.verified(fs::read(RunFolder::kept_path(&self.folder.path, record.sha256?)).ok()?).ok()
+    }
+
+    /// Reads on to the last whole line. A line that a crash has torn is written over by the next decision.
+    fn read_log(&self, file: &File, (decisions, length): &mut (Vec<Decision>, u64)) -> anyhow::Result<()> {
+        let (mut reader, mut line) = (BufReader::new(file), Vec::new());
+        reader.seek(SeekFrom::Start(*length))?;
+        while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+            let damaged =
+                || format!("line {} of {} is damaged", decisions.len() + 1, self.folder.decisions_path().display());
+            decisions.push(serde_json::from_slice(&line).with_context(damaged)?);
+            *length += std::mem::take(&mut line).len() as u64;
+        }
+        Ok(())
+    }
+}
+
+impl StoredRun for FolderRun {
+    fn name(&self) -> String {
+        self.folder.path.display().to_string()
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.folder.manifest.settings
+    }
+
+    fn is_finished(&self) -> bool {
+        self.folder.manifest.state == State::Finished
+    }
+
+    fn effort(&self) -> anyhow::Result<Effort> {
+        Ok(self.folder.manifest.effort)
+    }
+
+    fn bundle(&self) -> anyhow::Result<Bundle> {
+        let bundle = Bundle::open(&self.folder.model_path())?;
+        anyhow::ensure!(
+            bundle.id == self.settings().model,
+            "the model in {} is not the one that made the run",
+            self.name()
+        );
+        Ok(bundle)
+    }
+
+    fn each_record(&self, visit: Visit<Record>) -> anyhow::Result<()> {
+        self.folder.records(visit)
+    }
+
+    fn each_image(&self, visit: Visit<Solved>) -> anyhow::Result<()> {
+        self.folder.scan(|image, _| visit(image)).map(drop)
+    }
+
+    fn entries(&self, solved: bool) -> anyhow::Result<Vec<Entry>> {
+        let mut entries = self.folder.entries()?;
+        entries.retain(|entry| entry.reason.is_none() == solved);
+        entries.shrink_to_fit();
+        Ok(entries)
+    }
+
+    fn image(&self, address: Address) -> anyhow::Result<Solved> {
+        Ok(self.folder.image_at(address)?)
+    }
+
+    fn photo(&self, record: &Record) -> anyhow::Result<Vec<u8>> {
+        let (image, kept) = (&record.image, || self.kept(record));
+        let open = || {
+            let (storage, entry) = self.file(image, None)?;
+            let Kind::Archive(format) = storage.kind_by_content(&entry)? else { bail!("it is no longer an archive") };
+            Ok((storage.open(&entry)?, format))
+        };
+        let photo = match self.loose_photo(image) {
+            Ok(Some(photo)) => Ok(photo),
+            Ok(None) => self.archives.member(image, kept, open),
+            Err(error) => kept().ok_or(error),
+        };
+        record.verified(photo.with_context(|| format!("cannot read {} in {}", image.file, image.source))?)
+    }
+
+    fn keep_photo(&self, record: &Record) -> anyhow::Result<()> {
+        match record.sha256 {
+            Some(sha256) if self.kept(record).is_none() && self.loose_photo(&record.image)?.is_none() => {
+                Ok(RunFolder::keep(&self.folder.path, sha256, &self.photo(record)?)?)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn decisions_after(&self, known: usize) -> anyhow::Result<Vec<Decision>> {
+        let mut log = lock(&self.log);
+        match File::open(self.folder.decisions_path()) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            file => self.read_log(&file?, &mut log)?,
+        }
+        Ok(log.0.get(known..).unwrap_or_default().to_vec())
+    }
+
+    fn add_decisions(&self, known: usize, decisions: &[Decision]) -> anyhow::Result<bool> {
+        if decisions.is_empty() {
+            return Ok(true);
+        }
+        let (path, mut log) = (self.folder.decisions_path(), lock(&self.log));
+        let mut add = || {
+            let mut file = File::options().create(true).read(true).append(true).open(&path)?;
+            file.lock()?;
+            self.read_log(&file, &mut log)?;
+            if log.0.len() != known {
+                return Ok(false);
+            }
+            let lines = decisions.iter().map(|decision| Ok(serde_json::to_string(decision)? + "\n"));
+            file.set_len(log.1)?;
+            file.write_all(lines.collect::<anyhow::Result<String>>()?.as_bytes())?;
+            file.sync_all()?;
+            anyhow::Ok(true)
+        };
+        add().with_context(|| format!("cannot save to {}", path.display()))
+    }
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics while it holds the lock")
+}

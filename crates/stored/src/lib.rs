@@ -1,0 +1,9 @@
+//! The two kinds of [`StoredRun`](ninefold_record::StoredRun): a run folder, and a run on the services.
+
+mod archives;
+pub mod bundles;
+mod folder;
+mod services;
+
+pub use folder::{FolderRun, OpenStorage};
+pub use services::{ServiceRun, kept_url};

@@ -1,0 +1,113 @@
+//! Training rows for the networks that read a located grid.
+
+use fastrand::Rng;
+use ninefold_sudoku::{Cell, Mark};
+use ninefold_synth::Dice;
+use ninefold_vision::{CELL_SPAN, CellScores, Clues, EMPTY_SPOT, Homography, Lattice, NetworkError, Reader};
+
+use crate::Example;
+use crate::photos::TrueGrid;
+
+const QUICK_SIDE: usize = 24;
+const CAREFUL_SIDE: usize = 32;
+const UNKNOWN: u8 = 255;
+/// Plain empty cells are easy and many, so the quick network gets only this share of them.
+const BLANKS_KEPT: f32 = 0.3;
+/// The careful network gets every cell whose class and digit lead by fewer nats than these, and a share of the rest.
+/// The choice never looks at a label, so it leaves the probabilities of a given crop as they are.
+const DOUBTFUL: (f32, f32) = (3.5, 7.0);
+const SURE_HANDWRITING_KEPT: f32 = 0.15;
+const SURE_OTHERS_KEPT: f32 = 0.03;
+
+pub(crate) fn quick_rows(example: &Example, rng: &mut Rng, out: &mut Vec<u8>) {
+    for grid in legible_grids(example) {
+        for cell in Cell::all() {
+            let (drawn, is_blank) = (grid.cells[cell], grid.sheet[cell] == Mark::Blank);
+            let is_plain = is_blank && !drawn.pencilled && grid.hidden[cell] == 0.0;
+            let Some(labels) = labels(example, grid, cell).filter(|_| !is_plain || rng.chance(BLANKS_KEPT)) else {
+                continue;
+            };
+            let quad = grid.lattice.cell(cell);
+            let error = quad.size() * rng.mostly_low(0.015, 0.06);
+            let (shift, zoom) = (rng.scatter(error), CELL_SPAN * (1.0 + rng.normal(0.04)));
+            let view = quad.scaled(zoom).map(|corner| corner + shift + rng.scatter(0.4 * error));
+            example.picture.cut(&view, QUICK_SIDE, out);
+            out.extend(labels);
+            let spot = drawn.digit.map(|spot| {
+                let centre = Homography::onto(&view).inverse().apply(grid.lattice.at(spot.centre));
+                [centre.x, centre.y, spot.height / zoom]
+            });
+            let spot = spot.or(is_blank.then_some([0.5, 0.5, EMPTY_SPOT]));
+            out.extend(spot.map_or([UNKNOWN; 3], |spot| spot.map(|share| (share * 250.0).round().min(250.0) as u8)));
+        }
+    }
+}
+
+pub(crate) fn careful_rows(
+    example: &Example,
+    rng: &mut Rng,
+    reader: &mut Reader,
+    out: &mut Vec<u8>,
+) -> Result<(), NetworkError> {
+    for grid in legible_grids(example) {
+        let lattice = as_traced(&grid.lattice, rng, 0.05);
+        for (cell, scores) in reader.rehearse(&example.picture, &lattice, false)?.iter() {
+            if let Some(labels) = labels(example, grid, cell).filter(|_| rng.chance(careful_share(scores))) {
+                scores
+                    .careful_views(&lattice, cell)
+                    .iter()
+                    .for_each(|view| example.picture.cut(view, CAREFUL_SIDE, out));
+                out.extend(labels);
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn page_rows(
+    example: &Example,
+    rng: &mut Rng,
+    reader: &mut Reader,
+    out: &mut Vec<u8>,
+) -> Result<(), NetworkError> {
+    for grid in legible_grids(example) {
+        let lattice = as_traced(&grid.lattice, rng, 0.035);
+        let cells = reader.rehearse(&example.picture, &lattice, true)?;
+        out.extend(
+            Clues::gather(&example.picture, &lattice, &cells).0.values().flatten().flat_map(|clue| clue.to_le_bytes()),
+        );
+        out.extend(Cell::all().map(|cell| labels(example, grid, cell).map_or(UNKNOWN, |[class, ..]| class)));
+    }
+    Ok(())
+}
+
+fn careful_share(scores: &CellScores) -> f32 {
+    let (class, digit) = scores.leads();
+    if class < DOUBTFUL.0 || digit < DOUBTFUL.1 {
+        1.0
+    } else if Mark::likeliest(&scores.logits).is_written() {
+        SURE_HANDWRITING_KEPT
+    } else {
+        SURE_OTHERS_KEPT
+    }
+}
+
+fn legible_grids(example: &Example) -> impl Iterator<Item = &TrueGrid> {
+    example.grids.iter().take(3).filter(|grid| grid.lattice.corners().size() >= 9.0 * 16.0)
+}
+
+/// A true lattice with the tracer's errors, of up to `most` cells.
+fn as_traced(lattice: &Lattice, rng: &mut Rng, most: f32) -> Lattice {
+    let error = rng.mostly_low(0.01, most);
+    let shift = rng.scatter(0.7 * error);
+    Lattice::from_fn(|at| lattice.at(at + shift + rng.scatter(error)))
+}
+
+/// Its class, whether it has candidates, and whether it is hidden; `None` if it is half hidden or half out of sight.
+fn labels(example: &Example, grid: &TrueGrid, cell: Cell) -> Option<[u8; 3]> {
+    let (frame, hidden) = (example.picture.frame(), grid.hidden[cell]);
+    let in_sight = grid.lattice.cell(cell).scaled(0.2).0.iter().all(|&corner| frame.contains(corner));
+    let pencilled = if grid.sheet[cell] == Mark::Blank { grid.cells[cell].pencilled.into() } else { UNKNOWN };
+    let labels = if hidden > 0.5 { [UNKNOWN, UNKNOWN, 1] } else { [grid.class(cell) as u8, pencilled, 0] };
+    (in_sight && !(0.15..0.55).contains(&hidden)).then_some(labels)
+}

@@ -1,0 +1,55 @@
+//! Stores each finished run's figures: against its labels if it has any, and otherwise those that need none.
+
+use std::sync::Arc;
+
+use ninefold_bundle::Digest;
+use ninefold_evaluate::{Profile, evaluate};
+use ninefold_labels::{LabelError, Labels};
+use ninefold_s3::{Object, ObjectReader, S3, S3Url};
+use ninefold_store::{Run, StoredEvaluation};
+use tokio::runtime::Handle;
+
+use crate::context::Context;
+
+/// Puts labels into `folder`, in the one form that workers read.
+pub async fn upload_labels(s3: &S3, folder: &S3Url, labels: &Labels) -> anyhow::Result<Object> {
+    let mut lines = Vec::new();
+    labels.write(&mut lines)?;
+    let url = folder.join(format_args!("labels/{}.jsonl", Digest::of(&lines)));
+    Ok(s3.upload(&url, lines.as_slice(), lines.len() as u64).await?)
+}
+
+/// It blocks.
+pub(crate) fn read_labels(s3: &S3, object: &Object) -> Result<Labels, LabelError> {
+    Labels::read(ObjectReader::new(s3.clone(), object.clone(), Handle::current()), &object.url.to_string())
+}
+
+/// Whether trying again could not help. A failure to read may pass.
+pub(crate) fn is_bad_labels(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(|error| !matches!(error, LabelError::Read { .. }))
+}
+
+pub(crate) async fn evaluate_finished(context: &Arc<Context>) -> anyhow::Result<()> {
+    let (store, tuning) = (&context.store, context.tuning);
+    while let Some((run, is_overdue)) = store.claim_evaluation(tuning.lease, tuning.patience).await? {
+        let claimed = run.clone();
+        let evaluated = context.holding(
+            || store.hold_evaluation(run.id, tuning.lease),
+            move |context| figures(context, claimed, is_overdue),
+        );
+        store.store_evaluation(&run, evaluated.await?).await?;
+        tracing::info!(run = run.name, "a run has been evaluated");
+    }
+    Ok(())
+}
+
+fn figures(context: &Context, run: Run, is_overdue: bool) -> anyhow::Result<StoredEvaluation> {
+    let (labels, run) = (run.labels.clone(), context.stored(run));
+    let evaluation = labels.map(|labels| evaluate(&run, &read_labels(&context.s3, &labels)?));
+    let (profile, report, error) = match evaluation {
+        Some(Ok(evaluation)) => (evaluation.profile.clone(), Some(serde_json::to_value(evaluation)?), None),
+        Some(Err(error)) if !is_bad_labels(&error) && !is_overdue => return Err(error),
+        other => (Profile::of(&run, |_| {})?, None, other.and_then(Result::err).map(|error| format!("{error:#}"))),
+    };
+    Ok(StoredEvaluation { profile: Some(serde_json::to_value(profile)?), report, error })
+}

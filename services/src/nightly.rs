@@ -1,0 +1,171 @@
+//! The nightly job on the services: a run for the candidate and for each opponent, and a verdict once they have ended.
+//! Every step can be repeated, so any coordinator can take up a night that another has dropped.
+
+use std::sync::Arc;
+
+use anyhow::Context as _;
+use chrono::{DateTime, Utc};
+use ninefold_bundle::{Bundle, Catalogue};
+use ninefold_evaluate::{Contest, Limits, Verdict};
+use ninefold_labels::Labels;
+use ninefold_reason::Mode;
+use ninefold_record::{Settings, SourceName, StoredRun};
+use ninefold_s3::{Access, S3, S3Error, S3Storage, S3Url};
+use ninefold_sources::{Contents, Source, Storage};
+use ninefold_store::{Entrant, Night, Store, StoreError};
+use ninefold_stored::bundles;
+use serde::{Deserialize, Serialize};
+use tokio::runtime::Handle;
+
+use crate::context::Context;
+use crate::evaluations::{is_bad_labels, read_labels};
+use crate::submit::{Request, submit};
+
+/// What a night is to do.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub limits: Limits,
+    pub mode: Mode,
+    pub access: Access,
+    pub work: S3Url,
+    /// Only for a schedule, whose coordinator has to submit the runs.
+    pub standing: Option<Standing>,
+}
+
+/// It is looked up afresh each night.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Standing {
+    pub sources: Vec<S3Url>,
+    pub labels: S3Url,
+    /// Names in the registry. The last two are its promoted model and its anchor, unless they are given.
+    pub candidate: String,
+    pub baseline: Option<String>,
+    pub anchor: Option<String>,
+}
+
+/// The first time after `now`, in UTC. `None` if the expression is not valid, or never comes true.
+pub fn next_time(cron: &str, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
+    cron.parse::<croner::Cron>().ok()?.find_next_occurrence(&now, false).ok()
+}
+
+/// Roles that have the same model share its run.
+pub fn entrant(night: &str, due: DateTime<Utc>, role: &str, model: &str, bundle: &Bundle) -> Entrant {
+    let time = due.to_rfc3339_opts(chrono::SecondsFormat::Secs, true).replace([':', '-'], "");
+    Entrant { role: role.to_owned(), model: model.to_owned(), run: format!("{night}-{time}-{}", bundle.id) }
+}
+
+/// A bundle of the services' registry.
+pub async fn registered(s3: &S3, catalogue: &Catalogue, name: &str) -> anyhow::Result<Bundle> {
+    match catalogue.find(name)? {
+        Some(listed) => bundles::fetch(s3, &listed.location.parse()?, listed.model.networks).await,
+        None => Ok(Bundle::built_in()),
+    }
+}
+
+pub async fn submit_runs(
+    store: &Store,
+    s3: &S3,
+    plan: &Plan,
+    (sources, labels): (&[Source], &Labels),
+    entrants: &[(Entrant, Bundle)],
+) -> anyhow::Result<()> {
+    for (entrant, bundle) in entrants {
+        let names =
+            sources.iter().map(|source| SourceName { name: source.name.clone(), location: source.storage.location() });
+        let settings = Settings::new(names.collect(), plan.mode, bundle);
+        let (name, access) = (entrant.run.as_str(), plan.access.clone());
+        submit(
+            store,
+            s3,
+            &Request { name, sources, settings, access, bundle, work: &plan.work, labels: Some(labels), append: false },
+        )
+        .await?;
+    }
+    Ok(())
+}
+
+pub(crate) async fn attend(context: &Arc<Context>) -> anyhow::Result<()> {
+    let (store, tuning) = (&context.store, context.tuning);
+    store.start_due_nights(next_time).await?;
+    while let Some(night) = store.claim_night(tuning.lease).await? {
+        let (id, name) = (night.id, night.name.clone());
+        let is_overdue = night.tried_at.is_some_and(|tried| tried + tuning.patience < Utc::now());
+        let step = move |context: &Context| {
+            if night.submitted { judge(context, &night).map(Some) } else { start(context, &night).map(|()| None) }
+        };
+        match context.holding(|| store.hold_night(id, tuning.lease), step).await {
+            Ok(None) => store.mark_submitted(id).await?,
+            Ok(Some(contest)) => {
+                store.judge_night(id, &contest.verdict.to_string(), Ok(serde_json::to_value(&contest)?)).await?;
+                tracing::info!(night = name, verdict = %contest.verdict, "a night has been judged");
+            }
+            Err(error) if may_pass(&error) && !is_overdue => return Err(error),
+            Err(error) => {
+                tracing::warn!(night = name, error = format!("{error:#}"), "a night could not be finished");
+                store.judge_night(id, &Verdict::Incomplete.to_string(), Err(format!("{error:#}"))).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn may_pass(error: &anyhow::Error) -> bool {
+    let is_missing =
+        error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::NotFound);
+    !(is_bad_labels(error)
+        || is_missing
+        || error.is::<ninefold_bundle::CatalogueError>()
+        || error.downcast_ref().is_some_and(S3Error::is_permanent)
+        || matches!(error.downcast_ref(), Some(StoreError::NoSuchRun(_) | StoreError::Refused(_))))
+}
+
+fn start(context: &Context, night: &Night) -> anyhow::Result<()> {
+    let (Context { store, s3, .. }, runtime) = (context, Handle::current());
+    let plan = Plan::deserialize(&night.plan)?;
+    let standing = plan.standing.as_ref().context("the night names no sources")?;
+    let source_s3 = runtime.block_on(S3::new(&plan.access));
+    let open = |url: &S3Url| {
+        let client = if plan.work.holds(url) { s3 } else { &source_s3 };
+        let storage: Box<dyn Storage> =
+            Box::new(S3Storage::new(client.clone(), url.clone(), Some(plan.work.clone()), runtime.clone()));
+        anyhow::Ok((url.to_string(), storage))
+    };
+    let list = |url| {
+        open(url).and_then(|(name, storage)| Ok(Source { contents: Contents::of(&*storage, &name)?, name, storage }))
+    };
+    let sources = standing.sources.iter().map(list).collect::<anyhow::Result<Vec<_>>>()?;
+    let labels = open(&standing.labels).and_then(|(name, storage)| Ok(Labels::open(&*storage, &name)?))?;
+    runtime.block_on(async {
+        let (catalogue, mut chosen, mut entrants) = (store.catalogue().await?, Vec::new(), Vec::new());
+        let baseline = standing.baseline.as_deref().unwrap_or(catalogue.promoted());
+        let models =
+            [&standing.candidate, baseline, standing.anchor.as_deref().or(catalogue.anchor()).unwrap_or(baseline)];
+        for (role, model) in Contest::ROLES.into_iter().zip(models) {
+            chosen.push(entrant(
+                &night.name,
+                night.due_at,
+                role,
+                catalogue.resolve(model)?,
+                &registered(s3, &catalogue, model).await?,
+            ));
+        }
+        for entrant in store.choose_entrants(night.id, &chosen).await? {
+            let bundle = registered(s3, &catalogue, &entrant.model).await?;
+            entrants.push((entrant, bundle));
+        }
+        submit_runs(store, s3, &plan, (&sources, &labels), &entrants).await
+    })
+}
+
+fn judge(context: &Context, night: &Night) -> anyhow::Result<Contest> {
+    let open =
+        |entrant: &Entrant| anyhow::Ok(context.stored(Handle::current().block_on(context.store.run(&entrant.run))?));
+    let runs = night.entrants.iter().flatten().map(open).collect::<anyhow::Result<Vec<_>>>()?;
+    let [candidate, baseline, anchor] = runs.as_slice() else { anyhow::bail!("the night lacks a run") };
+    let labels = read_labels(&context.s3, candidate.run.labels.as_ref().context("the candidate's run has no labels")?)?;
+    Contest::of_night(
+        [candidate, baseline, anchor].map(|run| run as &dyn StoredRun),
+        &labels,
+        &Plan::deserialize(&night.plan)?.limits,
+    )
+}

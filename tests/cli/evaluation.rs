@@ -1,0 +1,127 @@
+//! `eval`, `calibrate`, `compare` and `audit`.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Scratch, column};
+use crate::labels;
+
+const LABELS: &str = "--labels photos/labels.csv";
+
+fn labelled_run(options: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.ok(&format!("generate --size 400 --out photos {options}"));
+    scratch.ok("run photos --out run");
+    scratch
+}
+
+fn verdict(scratch: &Scratch, runs: &str) -> (Option<i32>, Value) {
+    let ran = scratch.run(&format!("compare {runs} {LABELS} --json"));
+    (ran.code, serde_json::from_str(&ran.stdout).expect(&ran.stderr))
+}
+
+#[test]
+fn eval_counts_what_an_independent_scorer_does_and_what_is_left_over() {
+    let scratch = labelled_run("-n 24 --mistakes 1");
+    let score = labels::score(&scratch.records("run")[1..], &labels::read(&scratch.path("photos/labels.csv"))[1..]);
+    let table = scratch.text("photos/labels.csv").replace("000000.jpg", "gone.jpg");
+    let tagged = table.lines().zip(["light"].into_iter().chain(["dim", "bright"].into_iter().cycle()));
+    scratch.write("tagged.csv", tagged.map(|(line, tag)| format!("{line},{tag}\n")).collect::<String>());
+
+    let figures = scratch.json("eval run --labels tagged.csv --report page.html");
+
+    assert_eq!([&figures["labelled"], &figures["read"], &figures["solved"]], [23, score.read, score.solved]);
+    assert_eq!(figures["mistakes"]["actual"], 23);
+    assert_eq!(figures["unlabelled"], json!({"count": 1, "examples": ["000000.jpg"]}));
+    assert_eq!(figures["unmatched"], json!({"count": 1, "examples": ["gone.jpg"]}));
+    let slices = figures["slices"].as_array().unwrap();
+    assert_eq!(
+        (column(slices, "value").join(" "), column(slices, "labelled").join(" ")),
+        ("bright dim photos".into(), "12 11 23".into())
+    );
+    assert!(
+        scratch.text("page.html").contains("light=dim")
+            && scratch.ok("eval run --labels tagged.csv").contains("light=dim")
+    );
+}
+
+#[test]
+fn the_gate_passes_the_same_model_and_fails_a_damaged_one() {
+    let scratch = labelled_run("-n 40");
+    scratch.damaged_bundle("damaged");
+    scratch.ok("run photos --out same");
+    scratch.ok("run photos --out worse --model damaged");
+    assert_eq!(verdict(&scratch, "run same").0, Some(0));
+
+    let (code, report) = verdict(&scratch, "run worse --junit gate.xml --markdown gate.md --report gate.html");
+    assert_eq!((code, &report["verdict"]), (Some(1), &json!("regression")));
+    assert!(report["against"][0]["broke_count"].as_u64() > Some(20) && report["against"][0]["mended_count"] == 0);
+    assert!(
+        scratch.text("gate.xml").contains("<failure type=\"regression\"")
+            && scratch.text("gate.md").contains("**regression**")
+    );
+    assert!(scratch.text("gate.html").contains("data:image/jpeg;base64,"));
+
+    scratch.write("limits.toml", "[speed]\nat_least = 1e6");
+    assert_eq!(verdict(&scratch, "run same --limits limits.toml").1["verdict"], "regression");
+    scratch.write("limits.toml", "[accuracy]\nat_least = 95");
+    scratch.run(&format!("compare run same {LABELS} --limits limits.toml")).assert_fails(2, "95% is 0.95");
+}
+
+#[test]
+fn a_candidate_that_lacks_an_image_or_read_another_does_not_pass() {
+    let scratch = labelled_run("-n 4");
+    scratch.write("photos/000001.jpg", scratch.read("photos/000002.jpg"));
+    scratch.ok("run photos --out other");
+    std::fs::remove_file(scratch.path("photos/000001.jpg")).unwrap();
+    scratch.ok("run photos --out fewer");
+    for candidate in ["other", "fewer"] {
+        let (code, report) = verdict(&scratch, &format!("run {candidate}"));
+        assert_eq!((code, &report["verdict"]), (Some(1), &json!("incomplete")));
+        assert!(report["against"][0]["problems"][0].as_str().unwrap().contains("000001.jpg"));
+    }
+}
+
+#[test]
+fn calibrating_mends_a_damaged_bundle_and_compare_points_out_its_puzzles() {
+    let scratch = labelled_run("-n 30");
+    scratch.damaged_bundle("damaged");
+    scratch.ok("redo run --model damaged --out worse");
+
+    let fitted = scratch.json(&format!("calibrate worse {LABELS} --out mended"));
+
+    assert!(fitted["calibration"]["temperature"].as_f64() < Some(2.0), "{fitted}");
+    scratch.ok("redo worse --model mended --out better");
+    let report = verdict(&scratch, "worse better").1;
+    let candidate = &report["against"][0]["candidate"];
+    assert!(
+        candidate["solved"].as_u64() >= Some(25)
+            && candidate["wrong"] == 0
+            && candidate["calibrated_on"]["count"] == 30
+    );
+    scratch.run(&format!("calibrate worse {LABELS} --out mended")).assert_fails(2, "mended exists");
+}
+
+#[test]
+fn audit_names_planted_cells_and_their_likely_digits() {
+    let scratch = labelled_run("-n 12 --handwriting 0");
+    let (mut table, mut planted) = ("file,digits\n".to_owned(), Vec::new());
+    for (index, label) in labels::read(&scratch.path("photos/labels.csv")).iter().enumerate() {
+        let mut digits = label["digits"].clone().into_bytes();
+        if index % 4 == 0 {
+            let (cell, likely) = (7 * index, digits[7 * index] - b'0');
+            digits[cell] = b'0' + (likely + 1) % 10;
+            planted.push(json!([label["file"], [{"row": cell / 9 + 1, "col": cell % 9 + 1, "labelled": (likely + 1) % 10, "likely": likely}]]));
+        }
+        table += &format!("{},{}\n", label["file"], String::from_utf8(digits).unwrap());
+    }
+    scratch.write("planted.csv", table);
+    let audit = scratch.json("audit run --labels planted.csv");
+    let mut found: Vec<Value> = audit["suspects"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|suspect| json!([suspect["file"], suspect["cells"]]))
+        .collect();
+    found.sort_by_key(Value::to_string);
+    assert_eq!(found, planted);
+}

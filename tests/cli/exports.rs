@@ -1,0 +1,88 @@
+//! What exports hold and leave out. `tests/integration` loads them in their own clients.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use crate::harness::{Scratch, column, example, json_lines, mirrored, tar_of};
+
+#[test]
+fn a_data_set_takes_each_solved_photo_once_and_accounts_for_the_rest() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    let members: [(&str, &[u8]); 5] = [
+        ("a.jpg", &photo),
+        ("copy.jpg", &photo),
+        ("empty.jpg", b""),
+        ("mirror.png", &mirrored(&photo)),
+        ("notes.txt", b""),
+    ];
+    scratch.write("in.tar.zst", zstd::encode_all(tar_of(&members).as_slice(), 1).unwrap());
+    scratch.ok("run in.tar.zst --out run");
+
+    scratch.ok("export run --format imagefolder --out set");
+
+    let inputs = json_lines(&scratch.text("set/inputs.jsonl"));
+    assert_eq!(column(&inputs, "left_out"), ["null", "duplicate", "error", "review"]);
+    assert_eq!((&inputs[1]["duplicate_of"], &inputs[3]["puzzle"]), (&"in.tar.zst/a.jpg".into(), &inputs[0]["puzzle"]));
+    assert!(scratch.read(&format!("set/{}", inputs[0]["path"].as_str().unwrap())) == photo);
+    let manifest: Value = serde_json::from_str(&scratch.text("set/manifest.json")).unwrap();
+    assert_eq!([&manifest["totals"]["records"], &manifest["options"]["skipped"]["text"]], [4, 1]);
+    assert_eq!(scratch.ok("export run --status review,error --min-confidence 0.01").lines().count(), 1);
+    scratch.run("export run --format crops --out set").assert_fails(2, "choose a new folder");
+}
+
+#[test]
+fn a_data_set_does_not_appear_if_a_photo_has_changed() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 3 --handwriting 0 --out photos");
+    scratch.ok("run photos --out run");
+    scratch.write("photos/000002.jpg", example("printed.jpg"));
+    scratch.run("export run --format webdataset --out out/set").assert_fails(3, "000002.jpg in photos has changed");
+    assert_eq!(std::fs::read_dir(scratch.path("out")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_puzzle_stays_on_its_side_whatever_its_photo_and_as_the_run_grows() {
+    let scratch = Scratch::new();
+    let sides = || {
+        scratch.ok("run photos --out run");
+        let rows = json_lines(&scratch.ok("export run --split train=0.5,test=0.5 --status solved"));
+        let mut sides = HashMap::new();
+        for (puzzle, side) in column(&rows, "solution").into_iter().zip(column(&rows, "split")) {
+            assert_eq!(*sides.entry(puzzle).or_insert(side.clone()), side);
+        }
+        sides
+    };
+    scratch.ok("generate -n 12 --size 400 --handwriting 0 --out photos/a");
+    let before = sides();
+    scratch.ok("generate -n 24 --handwriting 0.5 --out photos/b");
+    let after = sides();
+    assert!(before.iter().all(|(puzzle, side)| after[puzzle] == *side));
+    assert!(after.len() <= 24 && ["train", "test"].iter().all(|side| after.values().any(|other| other == side)));
+}
+
+#[test]
+fn names_stay_text_and_lead_nowhere() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    let mut tar = tar_of(&[("=1+1.jpg", &photo), ("xx/xx/xx/escape.jpg", &example("mistakes.jpg"))]);
+    // The library refuses to write such a name.
+    let header = tar.windows(8).position(|name| name == b"xx/xx/xx").unwrap();
+    let mut climbing = tar::Header::from_byte_slice(&tar[header..header + 512]).clone();
+    climbing.as_old_mut().name[..8].copy_from_slice(b"../../..");
+    climbing.set_cksum();
+    tar[header..header + 512].copy_from_slice(climbing.as_bytes());
+    scratch.write("in.tar", tar);
+    scratch.ok("run in.tar --out run");
+
+    assert!(scratch.ok("export run --format csv").contains("in.tar,'=1+1.jpg,"));
+    for format in ["imagefolder", "webdataset", "label-studio", "crops", "overlay"] {
+        scratch.ok(&format!("export run --format {format} --out {format}"));
+        let paths = column(&json_lines(&scratch.text(&format!("{format}/inputs.jsonl"))), "path");
+        assert!(
+            paths.len() == 2 && paths.iter().all(|path| !path.contains("..") && !path.contains('=') && path != "null"),
+            "{paths:?}"
+        );
+    }
+    scratch.ok("export run --out labels.csv");
+    assert_eq!(scratch.json("eval run --labels labels.csv")["read"], 2);
+}

@@ -1,0 +1,107 @@
+//! Labels as spreadsheets and editors save them, and how they find their images.
+
+use crate::harness::{Scratch, example, tar_of};
+
+struct Set {
+    scratch: Scratch,
+    /// Of `in/a.jpg`, and of `in/sub/b.jpg`.
+    digits: [String; 2],
+}
+
+impl Set {
+    fn new() -> Self {
+        let scratch = Scratch::new();
+        scratch.write("in/a.jpg", example("printed.jpg"));
+        scratch.write("in/sub/b.jpg", example("handwritten.jpg"));
+        scratch.ok("run in --out run");
+        let digits = [0, 1].map(|index| scratch.records("run")[index]["digits"].as_str().unwrap().to_owned());
+        Self { scratch, digits }
+    }
+
+    #[track_caller]
+    fn reads_both(&self, labels: &str) {
+        let figures = self.scratch.json(&format!("eval run --labels {labels}"));
+        assert_eq!([&figures["labelled"], &figures["read"]], [2, 2], "{labels}");
+    }
+}
+
+#[test]
+fn every_way_of_saving_a_table_gives_the_same_labels() {
+    let set = Set::new();
+    let ([a, b], hashes) = (&set.digits, set.scratch.records("run"));
+    let clean = format!("file,digits\na.jpg,{a}\nsub/b.jpg,{b}\n");
+    let rows = |digits: &str| {
+        digits.as_bytes().chunks(9).map(|row| row.iter().map(|digit| digit - b'0').collect()).collect::<Vec<Vec<u8>>>()
+    };
+    let forms = [
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        clean.replace('\n', "\r"),
+        clean.replace(',', ";"),
+        clean.replace(',', "\t"),
+        format!("sep=;\nLabels, March;;\n\n File ; DIGITS ;\n;;\na.jpg; {a} ;\n\nsub\\b.jpg;'{b};\n"),
+        format!("\"digits\",\"file\"\n\"{}\",C:\\data\\in\\a.jpg\n\"=\"\"{b}\"\"\",./b.jpg", a.replace('0', ".")),
+        format!("source,file,digits\n/elsewhere/in,a.jpg,{a}\nin/,sub/b.jpg,{b}"),
+        format!(
+            "{{\"sha256\": {}, \"digits\": \"{a}\"}}\r\n\r\n{{\"File\": \"b.jpg\", \"digits\": {:?}}}",
+            hashes[0]["sha256"],
+            rows(b)
+        ),
+    ];
+    let wide = [0xfeff].into_iter().chain(clean.replace(',', "\t").encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    for (index, form) in forms.map(String::into_bytes).into_iter().chain([wide]).enumerate() {
+        set.scratch.write(&format!("{index}.csv"), form);
+        set.reads_both(&format!("{index}.csv"));
+    }
+}
+
+#[test]
+fn files_beside_the_images_are_labels_in_a_folder_and_in_a_shard() {
+    let set = Set::new();
+    let spaced = |row: &[u8]| row.iter().map(|&digit| format!("{} ", char::from(digit))).collect::<String>() + "\r\n";
+    let dat =
+        format!("Nokia 6500\n640x480:24 JPG\n{}", set.digits[0].as_bytes().chunks(9).map(spaced).collect::<String>());
+    let json = format!("{{\"digits\": \"{}\"}}", set.digits[1]);
+    let files = [("a.dat", dat.as_bytes()), ("sub/b.json", json.as_bytes()), ("README.txt", b"Two photos.")];
+    files.iter().for_each(|(name, bytes)| set.scratch.write(&format!("in/{name}"), bytes));
+    set.scratch.write("shard.tar", tar_of(&files));
+    set.reads_both("in");
+    set.reads_both("shard.tar");
+    assert!(set.scratch.ok("eval run --labels in").contains("Not used as labels: README.txt"));
+}
+
+#[test]
+fn a_label_goes_to_neither_another_folders_image_nor_another_puzzle_on_the_page() {
+    let set = Set::new();
+    let [a, b] = &set.digits;
+    for (rows, labelled) in
+        [(format!("in/a.jpg,{a}\nelsewhere/sub/b.jpg,{a}"), 1), (format!("a.jpg,{b}\na.jpg,{a}\na.jpg,{a}"), 2)]
+    {
+        set.scratch.write("labels.csv", format!("file,digits\n{rows}"));
+        let figures = set.scratch.json("eval run --labels labels.csv");
+        assert_eq!([&figures["labelled"], &figures["read"], &figures["wrong"]], [labelled, 1, 0]);
+    }
+}
+
+#[test]
+fn what_cannot_be_used_is_named() {
+    let set = Set::new();
+    let [a, b] = &set.digits;
+    set.scratch.write("in/other/b.jpg", example("mistakes.jpg"));
+    set.scratch.ok("run in --out run");
+    for (table, message) in [
+        (
+            "file,digits\n\na.jpg,4.2E+79".to_owned(),
+            "line 3: `digits`: a spreadsheet has turned the 81 digits into the number 4.2E+79",
+        ),
+        (format!("file,digits\na.jpg,123456789123456{}", "0".repeat(65)), "a spreadsheet has rounded"),
+        (format!("file,digits\na.jpg,{}", "12".repeat(39)), "dropped leading zeros"),
+        (format!("file,digits\nb.jpg,{b}"), "the label of b.jpg matches two images"),
+        (format!("file,digits\nz.jpg,{a}"), "no label fits an image of run"),
+        (format!("file,digits,givens\na.jpg,{a},{}", "9".repeat(81)), "`givens` has a digit at row 1"),
+        (format!("name,grid\na.jpg,{a}"), "no header row with the columns `file` and `digits`"),
+        (format!("file,digits\na.jpg,{}", "1".repeat(3 << 20)), "over the limit of 1 MiB"),
+    ] {
+        set.scratch.write("labels.csv", table);
+        set.scratch.run("eval run --labels labels.csv").assert_fails(2, message);
+    }
+}

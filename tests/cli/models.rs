@@ -1,0 +1,75 @@
+//! The registry, packing other people's classifiers, and the nightly job without services.
+
+use serde_json::Value;
+
+use crate::harness::{Scratch, column, example, json_lines};
+use crate::reference_data::data;
+
+#[test]
+fn run_follows_promotion_and_rollback() {
+    let scratch = Scratch::new();
+    scratch.write("a.jpg", example("printed.jpg"));
+    scratch.damaged_bundle("damaged");
+    scratch.copy_default_bundle("sound");
+    let status = |options: &str| scratch.json(&format!("run a.jpg {options}"))["status"].clone();
+
+    scratch.ok("model add timid damaged");
+    scratch.run("model add timid sound").assert_fails(2, "belongs to a different model");
+    scratch.run("model add ../up sound").assert_fails(2, "a model's name");
+    std::fs::remove_dir_all(scratch.path("damaged")).unwrap();
+    assert_eq!([status(""), status("--model timid")], ["solved", "review"]);
+    scratch.ok("model promote timid");
+    scratch.copy_default_bundle("timid");
+    assert_eq!([status(""), status("--model built-in")], ["review", "solved"]);
+    assert_eq!(column(scratch.json("model list")["models"].as_array().unwrap(), "promoted"), ["false", "true"]);
+    scratch.ok("model rollback");
+    assert_eq!(status(""), "solved");
+    scratch.run("model rollback").assert_fails(2, "nothing to roll back");
+}
+
+#[test]
+fn nightly_needs_only_bundles_and_holds_a_candidate_to_its_anchor() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 30 --size 400 --out photos");
+    scratch.damaged_bundle("damaged");
+    let nightly = |models: &str| scratch.run(&format!("nightly photos --labels photos/labels.csv {models}")).code;
+
+    assert_eq!(nightly("--candidate damaged --baseline damaged"), Some(0));
+    assert_eq!(nightly("--candidate damaged --baseline damaged --anchor built-in"), Some(1));
+
+    let history = json_lines(&scratch.text("nightly/history.jsonl"));
+    assert_eq!(column(&history, "verdict"), ["pass", "regression"]);
+    let verdict: Value =
+        serde_json::from_str(&scratch.text(&format!("{}/verdict.json", history[1]["folder"].as_str().unwrap())))
+            .unwrap();
+    assert_eq!(column(verdict["against"].as_array().unwrap(), "verdict"), ["pass", "regression"]);
+}
+
+#[test]
+fn foreign_classifiers_are_packed_and_read_print_unless_they_misfit() {
+    let Some(folder) = data("foreign-models") else { return };
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 4 --handwriting 0 --out photos");
+    let pack = |file: &str, manifest: &str| -> crate::harness::Ran {
+        scratch.write("manifest.json", manifest);
+        scratch
+            .command(&format!("model pack --manifest manifest.json --out {file}"))
+            .arg(folder.join(format!("{file}.onnx")))
+            .output()
+            .unwrap()
+            .into()
+    };
+    let mnist =
+        r#"{"side": 28, "classes": 10, "class_zero": "zero", "crop": "digit", "invert": true, "stretch": true}"#;
+    pack("mnist_model", &mnist.replace("28", "32"))
+        .assert_fails(2, "expected an input of shape [batch, 1, 32, 32], got [batch, 1, 28, 28]");
+    pack("opt-mnist", &mnist.replace("10", "19").replace("\"zero\"", "\"blank\""))
+        .assert_fails(2, "shape [1, 19], got [1, 10]");
+    let cells = r#"{"side": 48, "classes": 10, "class_zero": "blank", "stretch": true}"#;
+    for (file, manifest) in [("opt-mnist", mnist), ("mnist_model", mnist), ("sudoku_digit_cnn_v3.2", cells)] {
+        assert_eq!(pack(file, manifest).code, Some(0));
+        scratch.ok(&format!("run photos --model {file} --out {file}-run"));
+        let figures = scratch.json(&format!("eval {file}-run --labels photos/labels.csv"));
+        assert!(figures["cell_accuracy"]["before"].as_f64() > Some(0.9) && figures["solved"] == 0, "{file}: {figures}");
+    }
+}

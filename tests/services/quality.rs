@@ -1,0 +1,100 @@
+//! Evaluations, the registry, the nightly job, and reviewing and exporting runs that are on the services.
+
+use serde_json::{Value, json};
+
+use crate::harness::{column, example, json_lines, mirrored, tar_of, wait_until};
+use crate::system::System;
+
+#[test]
+fn a_run_is_evaluated_when_it_ends_as_its_folder_would_be() {
+    let system = System::new();
+    let _worker = system.worker("all");
+    system.ok("generate -n 20 --size 400 --out photos");
+    system.ok("run photos --out folder");
+
+    system.ok("submit photos --name job --wait");
+    assert_eq!(
+        system.count("SELECT count(*) FROM run_quality WHERE images = 20 AND solved_share > 0.5 AND labelled IS NULL"),
+        1
+    );
+    assert_eq!(system.count("SELECT sum(grids)::bigint FROM confidence_histogram WHERE run = 'job'"), 20);
+
+    assert!(system.ok("submit photos --name job --labels photos/labels.csv --wait").contains("20 labelled grids"));
+    let [mut stored, folder] =
+        ["job", "folder"].map(|run| system.json(&format!("eval {run} --labels photos/labels.csv")));
+    (stored["run"], stored["speed"]) = (folder["run"].clone(), folder["speed"].clone());
+    assert_eq!(stored, folder);
+    assert_eq!(system.count("SELECT round(grid_accuracy * labelled)::bigint FROM run_quality"), folder["read"]);
+    assert_eq!(system.count("SELECT sum(count)::bigint FROM reliability_bins WHERE subject = 'cells'"), 20 * 81);
+    system.ok("compare folder job --labels photos/labels.csv");
+    system.ok("calibrate job --labels photos/labels.csv --out bundle");
+
+    system.write("other.csv", format!("file,digits\nz.jpg,{}", "0".repeat(81)));
+    system.run("submit photos --name job --labels other.csv --wait").assert_fails(3, "no label fits an image");
+}
+
+#[test]
+fn a_schedule_that_was_missed_runs_once_under_two_coordinators() {
+    let system = System::new();
+    system.ok("generate -n 30 --size 400 --out photos.tar");
+    system.damaged_bundle("damaged");
+    system.ok("model add timid damaged");
+    let mut nightly = system.command(&format!(
+        "nightly {} --labels photos.labels.csv",
+        system.put("photos.tar", system.read("photos.tar"))
+    ));
+    assert!(nightly.args(["--schedule", "0 2 1 1 *"]).output().unwrap().status.success());
+    system.count("UPDATE schedules SET next_at = now() - interval '3 years' RETURNING 1::bigint");
+
+    let _workers = system.workers(&["all", "coordinator"]);
+
+    wait_until("the night is judged", || system.count("SELECT count(verdict) FROM nightly_history") > 0);
+    assert_eq!(
+        system.count("SELECT count(*) FROM nightly_history WHERE candidate = 'timid' AND verdict = 'regression'"),
+        1
+    );
+    assert_eq!(
+        ["nights", "runs", "schedules WHERE next_at > now()"]
+            .map(|rows| system.count(&format!("SELECT count(*) FROM {rows}"))),
+        [1, 2, 1]
+    );
+
+    // Once it is promoted it is its own baseline, and what `submit` uses.
+    system.ok("model promote timid");
+    assert_eq!(system.json("nightly photos.tar --labels photos.labels.csv --name now")["verdict"], "pass");
+    assert_eq!(system.json("submit photos.tar --name job --wait")["counts"]["solved"], 0);
+    assert_eq!(system.json("schedules --remove nightly"), json!({"schedules": []}));
+}
+
+#[test]
+fn photos_and_decisions_are_at_hand_wherever_the_run_read_them() {
+    let (system, photo) = (System::new(), example("printed.jpg"));
+    let (_worker, doubtful) = (system.worker("all"), mirrored(&photo));
+    system.write("in/loose.jpg", example("mistakes.jpg"));
+    system.write("in/plain.tar", tar_of(&[("a.jpg", &example("handwritten.jpg"))]));
+    system.write(
+        "in/staged.tar.zst",
+        zstd::encode_all(tar_of(&[("b.png", &doubtful), ("c.jpg", &photo)]).as_slice(), 1).unwrap(),
+    );
+    system.ok("submit in --name job --wait");
+    assert_eq!(system.stored("/kept/"), 1);
+
+    let [review, other] = ["job"; 2].map(|run| system.review(run));
+    let item = review.get("items/d0");
+    assert!(review.photo(&item) == doubtful);
+    assert_eq!(
+        review.decide(&item, json!({"verdict": "accepted", "digits": item["digits"], "givens": Value::Null})),
+        200
+    );
+    assert_eq!(other.decide(&item, json!({"verdict": "rejected"})), 409);
+
+    system.ok("retry job");
+    system.ok("redo job --name again --wait");
+    system.ok("export again --format imagefolder --out set");
+    let inputs = json_lines(&system.text("set/inputs.jsonl"));
+    assert_eq!(column(&inputs, "status"), ["solved", "solved", "accepted", "solved"]);
+    assert!(system.read(&format!("set/{}", inputs[3]["path"].as_str().unwrap())) == photo);
+    system.ok("delete job");
+    assert_eq!(system.stored("/kept/"), 0);
+    system.run("export again --format crops --out crops").assert_fails(3, "which has been deleted");
+}
