@@ -39,7 +39,9 @@ impl<'a> Shares<'a> {
             Mark::Printed(digit) if digit != truth => 0.0,
             Mark::Written(digit) if digit != truth => self.mistake_rates[cell] / 8.0,
             Mark::Written(_) => 1.0 - self.mistake_rates[cell],
-            Mark::Blank | Mark::Printed(_) => 1.0,
+            Mark::Printed(_) => 1.0,
+            // The network has spread the chance of a digit over all nine, where the solution leaves one.
+            Mark::Blank => 1.0 / 9.0,
         };
         prior * self.probabilities.of(cell, mark).max(FLOOR)
     }

@@ -204,6 +204,6 @@ fn a_wildcard_does_not_make_clear_print_vanish() {
     let mut page = Page::new(0.0, 0);
     let (cell, digit) = page.puzzle.givens.filled().next().unwrap();
     let extra = Cell::all().find(|&other| other.row() == cell.row() && page.sheet[other] == Mark::Blank).unwrap();
-    (page.logits[extra][Mark::Printed(digit).class()], page.logits[extra][Mark::Written(digit).class()]) = (25.0, 19.0);
+    (page.logits[extra][Mark::Printed(digit).class()], page.logits[extra][Mark::Written(digit).class()]) = (25.0, 18.0);
     assert_eq!(page.assess().doubt, Some(Doubt::BreaksRules));
 }
