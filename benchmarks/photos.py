@@ -1,0 +1,89 @@
+"""The main job on one machine, beside the decode floor."""
+
+import io
+import itertools
+import shutil
+import statistics
+import tarfile
+import time
+import zipfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import system
+
+SETS = {
+    "eval/newspaper": 2000,
+    "eval/newspaper-filled": 1000,
+    "eval/assistant": 3000,
+    "eval/rule-breaking": 400,
+    "timing/12-megapixel": 120,
+}
+
+
+def read(folder: Path) -> list[bytes]:
+    return [path.read_bytes() for path in sorted(folder.glob("*.jpg"))]
+
+
+def decode_floor(photos: list[bytes]) -> float:
+    """CPU seconds to decode one of the photos to grey with libjpeg-turbo, on average."""
+    cv2.setNumThreads(1)
+    started, passes = time.process_time(), 0
+    while time.process_time() < started + 1.5:
+        passes += 1
+        for photo in photos:
+            cv2.imdecode(np.frombuffer(photo, np.uint8), cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
+    return (time.process_time() - started) / passes / len(photos)
+
+
+def write_tar(photos: list[bytes], count: int, path: Path) -> Path:
+    """Repeats the photos, each copy with bytes of its own after its end."""
+    with tarfile.open(path, "w") as tar:
+        for number, photo in zip(range(count), itertools.cycle(photos)):
+            member, copy = tarfile.TarInfo(f"{number}.jpg"), photo + b"%d" % number
+            member.size = len(copy)
+            tar.addfile(member, io.BytesIO(copy))
+    return path
+
+
+def report(name: str, spent: system.Cost, count: int, floor: float) -> None:
+    each, cores = spent.cpu_seconds / count, spent.cpu_seconds / spent.wall_seconds
+    print(f"{name:24}{each * 1e3:8.2f} ms an image, {each / floor:6.2f} floors of {floor * 1e3:.2f}, {cores:.2f} cores")
+
+
+def kinds(data: Path, scratch: Path) -> None:
+    system.ninefold("generate", "--count=300", "--seed=77", "--size=1200", "--wide", "--out", scratch / "generated")
+    noise = np.random.default_rng(0).integers(256, size=(20, 960, 1280), dtype=np.uint8)
+    sets = {name: (read(data / name), count) for name, count in SETS.items()}
+    sets["generated, wide"] = read(scratch / "generated"), 900
+    sets["noise"] = [cv2.imencode(".jpg", page)[1].tobytes() for page in noise], 200
+    for index, (name, (photos, count)) in enumerate(sets.items()):
+        report(name, system.run(write_tar(photos, count, scratch / f"{index}.tar")), count, decode_floor(photos))
+    alone = [system.ninefold("run", path).wall_seconds for path in sorted((data / "eval/newspaper").glob("*.jpg"))]
+    print(
+        f"one photo, from start to answer: {statistics.median(alone) * 1e3:.0f} ms, and at most {max(alone) * 1e3:.0f}"
+    )
+
+
+def sources(data: Path, scratch: Path) -> None:
+    photos, count = read(data / "eval/newspaper"), 1000
+    with tarfile.open(write_tar(photos, count, scratch / "photos.tar")) as tar:
+        tar.extractall(scratch / "folder", filter="data")
+    with zipfile.ZipFile(scratch / "photos.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for path in (scratch / "folder").iterdir():
+            archive.writestr(path.name, path.read_bytes())
+    shutil.make_archive(str(scratch / "photos"), "gztar", scratch / "folder")
+    floor = decode_floor(photos)
+    for name in ("folder", "photos.tar", "photos.tar.gz", "photos.zip"):
+        report(name, system.run(scratch / name), count, floor)
+    for form in ("imagefolder", "webdataset", "label-studio", "crops", "overlay"):
+        spent = system.ninefold("export", scratch / "photos.tar.gz-run", "--format", form, "--out", scratch / form)
+        report(f"export {form}", spent, count, floor)
+
+
+def memory(_: Path, scratch: Path) -> None:
+    for count in (2000, 20_000):
+        system.ninefold("generate", f"--count={count}", "--size=360", "--out", scratch / f"{count}.tar.zst")
+        print(f"run, {count} images: peak MB in each quarter: {system.run(scratch / f'{count}.tar.zst').peaks()}")
