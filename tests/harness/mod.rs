@@ -78,7 +78,7 @@ impl Scratch {
     pub(crate) fn damaged_bundle(&self, to: &str) {
         self.copy_default_bundle(to);
         let mut calibration: Value = serde_json::from_slice(&self.read(&format!("{to}/calibration.json"))).unwrap();
-        (calibration["temperature"], calibration["scaling"]) = (4.0.into(), Value::Null);
+        (calibration["temperature"], calibration["scaling"]) = (7.0.into(), Value::Null);
         self.write(&format!("{to}/calibration.json"), calibration.to_string());
     }
 
