@@ -9,6 +9,11 @@ const LEAST_LOG: f32 = -20.0;
 /// A score for each class.
 pub type Logits = [f32; Mark::CLASSES];
 
+pub fn log_sum_exp(logits: &[f32]) -> f32 {
+    let top = logits.iter().copied().fold(f32::MIN, f32::max);
+    top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln()
+}
+
 /// Vector or matrix scaling, as a correction to the log-probabilities that the temperature gives.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,8 +32,7 @@ pub enum Weights {
 impl Scaling {
     /// What the weights multiply: log-probabilities, in tens of nats.
     pub fn inputs(logits: &Logits) -> Logits {
-        let top = logits.iter().copied().fold(f32::MIN, f32::max);
-        let total = top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln();
+        let total = log_sum_exp(logits);
         logits.map(|logit| (logit - total).max(LEAST_LOG) / 10.0)
     }
 

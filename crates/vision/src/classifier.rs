@@ -1,10 +1,10 @@
 //! Someone else's cell classifier, in a bundle that `model pack` has made. Our own networks still locate the grid,
 //! turn it upright, and say whatever the classifier has no class for.
 
-use ninefold_bundle::{Bundle, ClassZero, ClassifierSpec, Framing, Logits};
+use ninefold_bundle::{Bundle, ClassZero, ClassifierSpec, Framing, Logits, log_sum_exp};
 use ninefold_sudoku::{Cell, Mark, PerCell};
 
-use crate::network::{Network, failure, log_sum_exp};
+use crate::network::{Network, failure};
 use crate::runtime::Runtime;
 use crate::{CellScores, Lattice, NetworkError, Picture};
 

@@ -159,11 +159,6 @@ pub(crate) fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-pub(crate) fn log_sum_exp(logits: &[f32]) -> f32 {
-    let top = logits.iter().copied().fold(f32::MIN, f32::max);
-    top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,10 +6,10 @@
 
 use std::ops::Range;
 
-use ninefold_bundle::Bundle;
+use ninefold_bundle::{Bundle, log_sum_exp};
 use ninefold_sudoku::{Cell, Mark, PerCell};
 
-use crate::network::{Network, log_sum_exp};
+use crate::network::Network;
 use crate::runtime::Runtime;
 use crate::{CellScores, Lattice, NetworkError, Picture, typeface};
 
