@@ -55,6 +55,14 @@ impl Cell {
     pub const fn units(self) -> [usize; 3] {
         [self.row(), 9 + self.col(), 18 + self.row() / 3 * 3 + self.col() / 3]
     }
+
+    /// The 20 other cells of its row, column and box.
+    pub fn peers(self) -> impl Iterator<Item = Self> {
+        let [row, col, block] = self.units();
+        let off_its_lines =
+            UNITS[block].into_iter().filter(move |cell| cell.row() != self.row() && cell.col() != self.col());
+        UNITS[row].into_iter().chain(UNITS[col]).filter(move |&cell| cell != self).chain(off_its_lines)
+    }
 }
 
 /// As people count: "row 1, column 1" is the top left.

@@ -54,13 +54,26 @@ impl TryFrom<u8> for Digit {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DigitSet(u16);
+pub struct DigitSet(pub(crate) u16);
 
 impl DigitSet {
     pub const ALL: Self = Self(0x1ff);
 
+    pub fn only(digit: Digit) -> Self {
+        Self(1 << digit.index())
+    }
+
     pub fn contains(self, digit: Digit) -> bool {
         self.0 >> digit.index() & 1 == 1
+    }
+
+    pub fn remove(&mut self, digit: Digit) {
+        self.0 &= !Self::only(digit).0;
+    }
+
+    /// Its digit, if it has exactly one.
+    pub fn single(self) -> Option<Digit> {
+        Digit::new(self.0.trailing_zeros() as u8 + 1).filter(|_| self.0 & self.0.wrapping_sub(1) == 0)
     }
 
     pub fn len(self) -> usize {
@@ -71,8 +84,17 @@ impl DigitSet {
         self.0 == 0
     }
 
-    pub fn iter(self) -> impl Iterator<Item = Digit> + Clone {
-        Digit::all().filter(move |&digit| self.contains(digit))
+    /// From the lowest digit up.
+    pub fn iter(mut self) -> impl Iterator<Item = Digit> + Clone {
+        std::iter::from_fn(move || Digit::new(self.0.trailing_zeros() as u8 + 1).inspect(|&digit| self.remove(digit)))
+    }
+}
+
+impl std::ops::BitAnd for DigitSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 }
 

@@ -25,6 +25,11 @@ impl Grid {
         Self(PerCell::from_fn(digit))
     }
 
+    /// The cell's digit, or 0 if it is empty.
+    pub fn number(&self, cell: Cell) -> u8 {
+        self[cell].map_or(0, Digit::get)
+    }
+
     /// The cells that hold a digit.
     pub fn filled(&self) -> impl Iterator<Item = (Cell, Digit)> {
         self.0.iter().filter_map(|(cell, &digit)| Some((cell, digit?)))
@@ -75,7 +80,7 @@ impl TryFrom<String> for Grid {
 
 impl From<Grid> for String {
     fn from(grid: Grid) -> String {
-        grid.0.values().map(|digit| char::from(b'0' + digit.map_or(0, Digit::get))).collect()
+        String::from_utf8(PerCell::from_fn(|cell| b'0' + grid.number(cell)).0.into()).expect("digits are text")
     }
 }
 

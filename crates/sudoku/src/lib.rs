@@ -7,6 +7,7 @@ mod digit;
 mod grid;
 mod puzzle;
 mod sheet;
+mod solutions;
 mod solver;
 
 pub use cell::{Cell, PerCell, UNITS};
@@ -14,4 +15,5 @@ pub use digit::{Digit, DigitSet};
 pub use grid::{Grid, ParseGridError};
 pub use puzzle::Puzzle;
 pub use sheet::{Mark, Sheet};
-pub use solver::{Candidates, Solutions};
+pub use solutions::Solutions;
+pub use solver::Candidates;

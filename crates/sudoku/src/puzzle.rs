@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::{Cell, Digit, Grid, Mark, Sheet, UNITS};
+use crate::{Candidates, Cell, Digit, Grid, Mark, Sheet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Puzzle {
@@ -43,18 +43,16 @@ impl Puzzle {
     }
 }
 
-/// The three boxes of the diagonal never constrain each other. The solver completes them, and renaming the
-/// digits hides its preference for low ones.
+/// Each cell in turn takes a random digit that leaves a solution. Which solution the solver finds plays no part, so a
+/// change to the solver changes no seed's puzzle.
 fn full_grid(rng: &mut Rng) -> Grid {
-    let mut seed = Grid::default();
-    for block in [18, 22, 26] {
-        for (cell, digit) in UNITS[block].into_iter().zip(shuffled(rng, Digit::all())) {
-            seed[cell] = Some(digit);
-        }
+    let mut candidates = Candidates::from(&Grid::default());
+    for cell in Cell::all() {
+        let mut options = shuffled(rng, Digit::all()).into_iter().filter(|&digit| candidates.of(cell).contains(digit));
+        let solvable = |digit| candidates.with(cell, digit).narrowed().filter(|next| next.solve().any().is_some());
+        candidates = options.find_map(solvable).expect("the digit of some solution is among them");
     }
-    let full = seed.solve().any().expect("the diagonal boxes can always be completed");
-    let names = shuffled(rng, Digit::all());
-    Grid::from_fn(|cell| full[cell].map(|digit| names[digit.index()]))
+    Grid::from_fn(|cell| candidates.of(cell).single())
 }
 
 fn shuffled<T>(rng: &mut Rng, items: impl Iterator<Item = T>) -> Vec<T> {
