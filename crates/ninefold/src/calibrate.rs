@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use ninefold_evaluate::calibrate::calibrate;
+use ninefold_evaluate::calibrate::{Method, calibrate};
 use ninefold_labels::Label;
 
 use crate::eval::Subject;
 use crate::exit::say;
 use crate::model::ensure_new;
-use crate::options::share;
+use crate::options::{one_of, share};
 use crate::report;
 
 #[derive(clap::Args)]
@@ -19,6 +19,9 @@ pub(crate) struct Args {
     /// The share of solved records that may be wrong
     #[arg(long, env = "NINEFOLD_MAX_WRONG", value_name = "SHARE", default_value_t = 0.001, value_parser = share::<f64>)]
     max_wrong: f64,
+    /// Scale the logits in this way [default: as cross-validation chooses]
+    #[arg(long, env = "NINEFOLD_SCALING", value_parser = one_of::<Method>())]
+    scaling: Option<Method>,
     /// Labels that the networks were trained on, so that `compare` can point out their puzzles
     #[arg(long, env = "NINEFOLD_TRAINED_ON", value_name = "FILE")]
     trained_on: Vec<PathBuf>,
@@ -26,7 +29,7 @@ pub(crate) struct Args {
     subject: Subject,
 }
 
-pub(crate) fn run(Args { out, max_wrong, trained_on, subject }: Args) -> anyhow::Result<()> {
+pub(crate) fn run(Args { out, scaling, max_wrong, trained_on, subject }: Args) -> anyhow::Result<()> {
     ensure_new(&out)?;
     let (run, labels) = (subject.places.run(&subject.run)?, subject.places.access.labels(&subject.labels.labels)?);
     let bundle = run.bundle()?;
@@ -34,7 +37,7 @@ pub(crate) fn run(Args { out, max_wrong, trained_on, subject }: Args) -> anyhow:
     for path in trained_on {
         known.trained.extend(subject.places.access.labels(&path)?.all.iter().map(Label::puzzle));
     }
-    let calibrated = subject.jobs.pool()?.install(|| calibrate(&*run, &labels, max_wrong))?;
+    let calibrated = subject.jobs.pool()?.install(|| calibrate(&*run, &labels, scaling, max_wrong))?;
     if let trained @ 1.. = calibrated.puzzles.intersection(&known.trained).count() {
         say(format_args!(
             "warning: the networks were trained on {trained} of these puzzles, which makes the calibration too bold"

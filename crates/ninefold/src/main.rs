@@ -10,6 +10,7 @@ mod generate;
 mod model;
 mod nightly;
 mod options;
+mod parallel;
 mod reason;
 mod redo;
 mod registry;
@@ -26,9 +27,10 @@ mod submit;
 mod summary;
 mod worker;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Turns archives of Sudoku photos into verified labels.
 #[derive(Parser)]
@@ -87,6 +89,8 @@ enum Command {
     Solve(solve::Args),
     /// Make puzzles with exactly one solution, or labelled photos of them
     Generate(generate::Args),
+    /// Print a script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -125,6 +129,14 @@ fn main() -> ExitCode {
         Command::Reason(args) => reason::run(args),
         Command::Solve(args) => solve::run(args),
         Command::Generate(args) => generate::run(args),
+        Command::Completions { shell } => completions(shell),
     })
     .into()
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // Straight to standard output, the generator would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "ninefold", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }

@@ -4,17 +4,18 @@ use std::fs::File;
 use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+use clap::value_parser;
 use ninefold_bundle::Calibration;
 use ninefold_labels::text::{MAX_LINE, decoded};
-use ninefold_reason::{Limits, Mode, Outcome, Probabilities, optimise};
+use ninefold_reason::{Limits, Objective, Outcome, Probabilities, optimise};
 use ninefold_sudoku::{Grid, check};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::exit::{say, usage};
-use crate::options::{JobsOption, ModeOption};
+use crate::options::{JobsOption, ModeOption, share};
+use crate::parallel::in_order;
 
 /// Lines that are solved in parallel, for each thread, before they are written in order.
 const LINES_A_JOB: usize = 64;
@@ -25,6 +26,18 @@ pub(crate) struct Args {
     file: PathBuf,
     #[command(flatten)]
     mode: ModeOption,
+    /// The wildcard's γ: how much of a cell's probability of being handwritten counts toward leaving it free
+    #[arg(long, env = "NINEFOLD_GAMMA", default_value_t = Calibration::default().wildcard, value_parser = share::<f32>)]
+    gamma: f32,
+    /// Use the style-aware cost, which weighs print and blanks by α and handwriting by 1 - α; the paper's is 0.614
+    #[arg(long, env = "NINEFOLD_ALPHA", value_parser = share::<f32>)]
+    alpha: Option<f32>,
+    /// Allow only each cell's K likeliest choices, of nine digits and free
+    #[arg(long, env = "NINEFOLD_TOP_K", value_name = "K", default_value_t = 10, value_parser = value_parser!(u8).range(1..=10))]
+    top_k: u8,
+    /// Allow only choices of at least this probability, and each cell's likeliest
+    #[arg(long, env = "NINEFOLD_THRESHOLD", value_name = "P", default_value_t = 0.0, value_parser = share::<f32>)]
+    threshold: f32,
     /// Decisions and conflicts that Pumpkin may spend on one grid
     #[arg(long, env = "NINEFOLD_BUDGET", value_name = "STEPS", default_value_t = Limits::default().steps)]
     budget: u64,
@@ -64,7 +77,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         Box::new(File::open(&args.file).map_err(unreadable)?)
     };
     let mut input = decoded(input);
-    let mut lines = (1_u64..).map_while(|number| {
+    let lines = (1_u64..).map_while(|number| {
         let mut line = Vec::new();
         match input.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line) {
             Ok(0) => None,
@@ -76,40 +89,36 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         }
     });
 
-    let (pool, limits) = (args.jobs.pool()?, Limits { steps: args.budget, ..Limits::default() });
+    let (objective, limits) = (args.objective(), Limits { steps: args.budget, ..Limits::default() });
     let (mut out, mut invalid) = (BufWriter::new(io::stdout().lock()), 0);
-    loop {
-        let (mut chunk, mut fault) = (Vec::new(), None);
-        chunk.extend(
-            lines
-                .by_ref()
-                .take(LINES_A_JOB * args.jobs.count())
-                .map_while(|line| line.map_err(|error| fault = Some(error)).ok()),
-        );
-        let cases = chunk.par_iter().filter(|(_, line)| !line.trim_ascii().is_empty());
-        let reports = pool.install(|| {
-            cases
-                .map(|(number, line)| report(*number, line, args.mode.mode, &limits))
-                .collect::<anyhow::Result<Vec<_>>>()
-        })?;
-        for report in reports {
-            if let Some(error) = &report.error {
-                say(format_args!("{name}, {error}"));
-                invalid += 1;
+    in_order(
+        &args.jobs,
+        LINES_A_JOB,
+        lines.filter(|line| !line.as_ref().is_ok_and(|(_, line)| line.trim_ascii().is_empty())),
+        |(number, line)| report(number, &line, &objective, &limits),
+        |reports| {
+            for report in reports {
+                if let Some(error) = &report.error {
+                    say(format_args!("{name}, {error}"));
+                    invalid += 1;
+                }
+                writeln!(out, "{}", serde_json::to_string(&report)?).context("cannot write the results")?;
             }
-            writeln!(out, "{}", serde_json::to_string(&report)?).context("cannot write the results")?;
-        }
-        out.flush().context("cannot write the results")?;
-        match fault {
-            Some(error) => return Err(error),
-            None if !chunk.is_empty() => {}
-            None if invalid == 0 => return Ok(()),
-            None => return Err(usage(format!("{name}: {invalid} of its lines could not be used"))),
-        }
+            out.flush().context("cannot write the results")
+        },
+    )?;
+    ensure!(invalid == 0, usage(format!("{name}: {invalid} of its lines could not be used")));
+    Ok(())
+}
+
+impl Args {
+    fn objective(&self) -> Objective {
+        let &Self { gamma, alpha, top_k, threshold, .. } = self;
+        Objective { mode: self.mode.mode, wildcard: gamma, style: alpha, top_k: top_k.into(), threshold }
     }
 }
 
-fn report(number: u64, line: &[u8], mode: Mode, limits: &Limits) -> anyhow::Result<Report> {
+fn report(number: u64, line: &[u8], objective: &Objective, limits: &Limits) -> anyhow::Result<Report> {
     let invalid = |id, error: String| {
         Ok(Report { id, outcome: "invalid", error: Some(format!("line {number}: {error}")), ..Report::default() })
     };
@@ -128,7 +137,7 @@ fn report(number: u64, line: &[u8], mode: Mode, limits: &Limits) -> anyhow::Resu
         Ok(probabilities) => probabilities,
         Err(error) => return invalid(id, error.to_string()),
     };
-    let answer = match optimise(&probabilities, mode, Calibration::default().wildcard, limits) {
+    let answer = match optimise(&probabilities, objective, limits) {
         Outcome::Optimal(answer) => answer,
         Outcome::TooCostly => return Ok(Report { id, outcome: "no_solution", ..Report::default() }),
         Outcome::OutOfBudget => return Ok(Report { id, outcome: "out_of_budget", ..Report::default() }),

@@ -5,7 +5,7 @@ use ninefold_reason::{Assessment, Doubt, Mode, Path, assess};
 use ninefold_record::{
     Corners, Correction, Failure, Mistake, Page, Perceived, Reading, Reason, Record, SeenGrid, Status,
 };
-use ninefold_sudoku::{Cell, Digit, Mark, check};
+use ninefold_sudoku::{Cell, Mark, check};
 
 use crate::surviving;
 
@@ -82,7 +82,7 @@ impl Solver {
 
         let place = |cell: Cell| (cell.row() as u8 + 1, cell.col() as u8 + 1);
         let corrections = Cell::all().filter(|&cell| seen[cell] != digits[cell]).map(|cell| {
-            let ((row, col), [seen, read]) = (place(cell), [seen, digits].map(|grid| grid[cell].map_or(0, Digit::get)));
+            let ((row, col), [seen, read]) = (place(cell), [seen, digits].map(|grid| grid.number(cell)));
             Correction { row, col, seen, read }
         });
         let pencilled =

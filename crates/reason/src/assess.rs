@@ -8,7 +8,7 @@ use crate::costs::{Table, cost, from_nats, to_nats};
 use crate::optimise::solve;
 use crate::search::{Budget, OutOfBudget, Search};
 use crate::shares::Shares;
-use crate::{Answer, Limits, Mode, Outcome, Path, Probabilities, optimise};
+use crate::{Answer, Limits, Mode, Objective, Outcome, Path, Probabilities, optimise};
 
 /// Pumpkin's steps for the optimum, and again for a rival. Real grids take far fewer; noise takes them all.
 const STEPS: u64 = 3_000;
@@ -53,7 +53,7 @@ pub fn assess(probabilities: &Probabilities, mode: Mode, calibration: &Calibrati
     let wildcard_cost = if mode == Mode::Wildcard { -calibration.wildcard.ln() } else { 0.0 };
     let limits =
         Limits { steps: STEPS, excess: calibration.repair_limit + MAX_MISTAKES * wildcard_cost, ..Limits::default() };
-    let judged = match optimise(probabilities, mode, calibration.wildcard, &limits) {
+    let judged = match optimise(probabilities, &Objective::new(mode, calibration.wildcard), &limits) {
         Outcome::Optimal(answer) => judge(probabilities, &answer, wildcard_cost, calibration),
         Outcome::TooCostly => Ok(None),
         Outcome::OutOfBudget => Err(OutOfBudget),

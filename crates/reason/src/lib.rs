@@ -5,11 +5,13 @@
 
 mod assess;
 mod costs;
+mod objective;
 mod optimise;
 mod probabilities;
 mod search;
 mod shares;
 
 pub use assess::{Assessment, Doubt, assess};
-pub use optimise::{Answer, Limits, Mode, Outcome, Path, optimise};
+pub use objective::{Mode, Objective};
+pub use optimise::{Answer, Limits, Outcome, Path, optimise};
 pub use probabilities::{Probabilities, ProbabilitiesError};

@@ -1,41 +1,14 @@
-//! The four modes, and the optimum of each: by the shortcut where that is exact, and otherwise by Pumpkin.
+//! The optimum of each mode: by the shortcut where that is exact, and otherwise by Pumpkin.
 
 use ninefold_sudoku::{Candidates, Grid, PerCell, Solutions};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::Probabilities;
-use crate::costs::{Cost, Costs, from_nats, to_nats};
+use crate::costs::{BARRED, Cost, Costs, from_nats, to_nats};
 use crate::search::{Budget, OutOfBudget, Search};
+use crate::{Mode, Objective, Probabilities};
 
 /// Far more guesses than the hardest published puzzles take.
 const MAX_GUESSES: u64 = 100_000;
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Mode {
-    /// The most likely class of each cell, then a plain solve.
-    Baseline,
-    /// The cheapest reading that has a solution.
-    Joint,
-    /// The cheapest reading that has exactly one solution.
-    Unique,
-    /// As `Unique`, but handwriting may be wrong.
-    #[default]
-    Wildcard,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -79,14 +52,14 @@ pub struct Answer {
 #[derive(Clone, Debug)]
 pub enum Outcome {
     Optimal(Box<Answer>),
-    /// Every reading that the mode allows exceeds [`Limits::excess`].
+    /// Every reading that the mode allows exceeds [`Limits::excess`], or has a choice that is not allowed.
     TooCostly,
     OutOfBudget,
 }
 
-/// `wildcard` is γ, which only that mode uses.
-pub fn optimise(probabilities: &Probabilities, mode: Mode, wildcard: f32, limits: &Limits) -> Outcome {
-    let costs = Costs::new(probabilities, if mode == Mode::Wildcard { wildcard } else { 0.0 });
+pub fn optimise(probabilities: &Probabilities, objective: &Objective, limits: &Limits) -> Outcome {
+    let mode = objective.mode;
+    let costs = Costs::new(probabilities, objective);
     let first = if mode == Mode::Baseline { probabilities.likeliest().digits() } else { costs.cheapest() };
     let answer = |reading: Grid, solutions, path| {
         let cost = costs.total(&reading);
@@ -101,7 +74,8 @@ pub fn optimise(probabilities: &Probabilities, mode: Mode, wildcard: f32, limits
         Err(OutOfBudget) if mode == Mode::Baseline => return Outcome::OutOfBudget,
         _ => {}
     }
-    match by_pumpkin(&costs, mode, costs.total(&first) + from_nats(limits.excess), &mut Budget::new(limits.steps)) {
+    let ceiling = (costs.total(&first) + from_nats(limits.excess)).min(BARRED - 1);
+    match by_pumpkin(&costs, mode, ceiling, &mut Budget::new(limits.steps)) {
         Ok(Some((reading, solutions))) => answer(reading, solutions, Path::Pumpkin),
         Ok(None) => Outcome::TooCostly,
         Err(OutOfBudget) => Outcome::OutOfBudget,

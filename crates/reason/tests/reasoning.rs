@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use ninefold_bundle::Calibration;
-use ninefold_reason::{Answer, Assessment, Doubt, Limits, Mode, Outcome, Path, Probabilities, assess, optimise};
+use ninefold_reason::{
+    Answer, Assessment, Doubt, Limits, Mode, Objective, Outcome, Path, Probabilities, assess, optimise,
+};
 use ninefold_sudoku::{Cell, Digit, Mark, PerCell, Puzzle, Sheet, check};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -17,7 +19,7 @@ fn logits(sheet: &Sheet, lead: f32, noise: f32, rng: &mut Rng) -> Logits {
 }
 
 fn optimum(probabilities: &Probabilities, mode: Mode, shortcut: bool) -> Answer {
-    match optimise(probabilities, mode, WILDCARD, &Limits { shortcut, ..Limits::default() }) {
+    match optimise(probabilities, &Objective::new(mode, WILDCARD), &Limits { shortcut, ..Limits::default() }) {
         Outcome::Optimal(answer) => *answer,
         other => panic!("no optimum: {other:?}"),
     }

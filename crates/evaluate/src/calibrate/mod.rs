@@ -15,6 +15,7 @@ use serde::Serialize;
 
 pub use self::fit::Trial;
 pub use self::margin::Threshold;
+pub use self::scaling::Method;
 use crate::truth::Truth;
 use crate::walk::walk;
 
@@ -42,8 +43,13 @@ struct Sample {
     truth: Truth,
 }
 
-/// `max_wrong` is the share of `solved` records that may be wrong.
-pub fn calibrate(run: &dyn StoredRun, labels: &Labels, max_wrong: f64) -> anyhow::Result<Calibrated> {
+/// `method` forces one way of scaling the logits. `max_wrong` is the share of `solved` records that may be wrong.
+pub fn calibrate(
+    run: &dyn StoredRun,
+    labels: &Labels,
+    method: Option<Method>,
+    max_wrong: f64,
+) -> anyhow::Result<Calibrated> {
     // Those with the lowest ids are a fair sample of whole puzzles.
     let mut samples = BTreeMap::new();
     walk(run, labels, |scored| {
@@ -63,7 +69,7 @@ pub fn calibrate(run: &dyn StoredRun, labels: &Labels, max_wrong: f64) -> anyhow
     }
     let (samples, mode): (Vec<Sample>, _) = (samples.into_values().collect(), run.settings().mode);
     let mut calibration = run.calibration();
-    let scaling = scaling::refit(&samples, &mut calibration);
+    let scaling = scaling::refit(&samples, method, &mut calibration);
     let confidence = confidence::refit(&samples, mode, &mut calibration);
     let thresholds = margin::refit(&samples, mode, max_wrong, &mut calibration);
     let changed = run.settings().calibration.as_ref() != Some(&calibration);

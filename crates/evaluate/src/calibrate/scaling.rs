@@ -20,8 +20,10 @@ const LOOSE: f64 = 1.0;
 const METHODS: [(Method, f64); 4] =
     [(Method::Vector, 30.0), (Method::Vector, 2.0), (Method::Matrix, 100.0), (Method::Matrix, 10.0)];
 
-#[derive(Clone, Copy)]
-enum Method {
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Method {
+    Temperature,
     Vector,
     Matrix,
 }
@@ -35,7 +37,8 @@ struct Row {
     fold: usize,
 }
 
-pub(super) fn refit(samples: &[Sample], calibration: &mut Calibration) -> Vec<Trial> {
+/// Takes the method that cross-validation chooses, or else the `wanted` one with the penalty that suits it best.
+pub(super) fn refit(samples: &[Sample], wanted: Option<Method>, calibration: &mut Calibration) -> Vec<Trial> {
     let rows = rows(samples, calibration);
     let fitted = |without: Option<usize>, methods: &[(Method, f64)]| -> Vec<Calibration> {
         let rows: Vec<&Row> = rows.iter().filter(|row| Some(row.fold) != without).collect();
@@ -53,15 +56,17 @@ pub(super) fn refit(samples: &[Sample], calibration: &mut Calibration) -> Vec<Tr
         fitted(Some(fold), &METHODS).iter().map(loss).collect()
     };
     let losses: Vec<Vec<f64>> = (0..FOLDS).into_par_iter().map(held_out).collect();
-    let names =
-        ["as it was".to_owned(), "temperature".to_owned()].into_iter().chain(METHODS.map(|(method, stiffness)| {
-            match method {
-                Method::Vector => format!("vector, penalty {stiffness}"),
-                Method::Matrix => format!("matrix, penalty {stiffness}"),
-            }
-        }));
+    let names = ["as it was".to_owned(), Method::Temperature.to_string()]
+        .into_iter()
+        .chain(METHODS.map(|(method, stiffness)| format!("{method}, penalty {stiffness}")));
     let methods = names.enumerate().map(|(index, name)| (name, std::array::from_fn(|fold| losses[fold][index])));
-    let (best, trials) = choose(methods.collect(), rows.iter().map(|row| row.weight).sum());
+    let (mut best, mut trials) = choose(methods.collect(), rows.iter().map(|row| row.weight).sum());
+    if let Some(wanted) = wanted {
+        let kinds = (1..).zip([Method::Temperature].into_iter().chain(METHODS.map(|(method, _)| method)));
+        let of_its_kind = kinds.filter(|&(_, method)| method == wanted).map(|(index, _)| index);
+        best = of_its_kind.min_by(|&a: &usize, &b| trials[a].loss.total_cmp(&trials[b].loss)).unwrap_or(best);
+        trials.iter_mut().enumerate().for_each(|(index, trial)| trial.chosen = index == best);
+    }
     if best > 0 {
         let method = best.checked_sub(2).map_or(&[][..], |index| &METHODS[index..=index]);
         *calibration = fitted(None, method).pop().expect("there is always a temperature");
@@ -135,27 +140,28 @@ fn temperature(rows: &[&Row]) -> f32 {
 fn scaling(rows: &[&Row], tempered: &Calibration, method: Method, stiffness: f64) -> Scaling {
     let prepared: Vec<_> =
         rows.iter().map(|row| tempered.scaled(&row.logits)).map(|logits| (logits, Scaling::inputs(&logits))).collect();
+    let is_matrix = method == Method::Matrix;
     // The parameters are the bias, and then the rows of the weights.
     let as_scaling = |at: &[f64]| {
         let row = |row: usize| std::array::from_fn(|class| at[row * CLASSES + class] as f32);
-        let weights = match method {
-            Method::Vector => Weights::Vector(row(1)),
-            Method::Matrix => Weights::Matrix(Box::new(std::array::from_fn(|class| row(1 + class)))),
+        let weights = if is_matrix {
+            Weights::Matrix(Box::new(std::array::from_fn(|class| row(1 + class))))
+        } else {
+            Weights::Vector(row(1))
         };
         Scaling { weights, bias: row(0) }
     };
-    let parameters = CLASSES * if matches!(method, Method::Vector) { 2 } else { 1 + CLASSES };
+    let parameters = CLASSES * if is_matrix { 1 + CLASSES } else { 2 };
     let fitted = minimise(parameters, stiffness, |at, gradient| {
         let (scaling, (bias, weights)) = (as_scaling(at), gradient.split_at_mut(CLASSES));
         let loss = |(row, (logits, inputs)): (&&Row, &(Logits, Logits))| {
             let ((loss, slopes), inputs) = (row.loss(&scaling.apply(logits, inputs)), inputs.map(f64::from));
             for (class, slope) in slopes.into_iter().enumerate() {
                 bias[class] += slope;
-                match method {
-                    Method::Vector => weights[class] += slope * inputs[class],
-                    Method::Matrix => {
-                        weights[class * CLASSES..].iter_mut().zip(inputs).for_each(|(sum, input)| *sum += slope * input)
-                    }
+                if is_matrix {
+                    weights[class * CLASSES..].iter_mut().zip(inputs).for_each(|(sum, input)| *sum += slope * input);
+                } else {
+                    weights[class] += slope * inputs[class];
                 }
             }
             loss
@@ -201,7 +207,7 @@ mod tests {
 
     fn refitted(samples: &[Sample]) -> (String, Calibration) {
         let mut calibration = Calibration::default();
-        (refit(samples, &mut calibration).into_iter().find(|trial| trial.chosen).unwrap().method, calibration)
+        (refit(samples, None, &mut calibration).into_iter().find(|trial| trial.chosen).unwrap().method, calibration)
     }
 
     #[test]
@@ -211,6 +217,13 @@ mod tests {
             println!("planted {planted_temperature}, found {}", calibration.temperature);
             assert!(method == "temperature" && (calibration.temperature / planted_temperature - 1.0).abs() < 0.02);
         }
+    }
+
+    #[test]
+    fn a_method_that_is_asked_for_is_used_even_where_it_gains_nothing() {
+        let mut calibration = Calibration::default();
+        refit(&planted(|_, logit| logit)[..40], Some(Method::Matrix), &mut calibration);
+        assert!(matches!(calibration.scaling, Some(Scaling { weights: Weights::Matrix(_), .. })));
     }
 
     #[test]

@@ -12,12 +12,12 @@ use fastrand::Rng;
 use indicatif::ProgressBar;
 use ninefold_sudoku::{Grid, Puzzle};
 use ninefold_synth::{Atlas, Look, Studio};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use self::sink::Sink;
 use crate::exit::{say, usage};
 use crate::options::{JobsOption, share};
+use crate::parallel::in_order;
 
 /// Made in parallel, for each thread, before they are written in order.
 const CHUNK_A_JOB: usize = 32;
@@ -120,16 +120,13 @@ impl Args {
         make: impl Fn(usize, &mut Rng, Puzzle) -> T + Sync,
         mut take: impl FnMut(T) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let (pool, mut seeds, chunk) = (self.jobs.pool()?, Rng::with_seed(self.seed), CHUNK_A_JOB * self.jobs.count());
-        for first in (0..self.count).step_by(chunk) {
-            let seeded: Vec<_> = (first..self.count).take(chunk).map(|index| (index, seeds.fork())).collect();
-            let made = seeded.into_par_iter().map(|(index, mut rng)| {
-                let puzzle = Puzzle::generate(&mut rng, self.clues.into());
-                make(index, &mut rng, puzzle)
-            });
-            pool.install(|| made.collect::<Vec<T>>()).into_iter().try_for_each(&mut take)?;
-        }
-        Ok(())
+        let mut seeds = Rng::with_seed(self.seed);
+        let work = |(index, mut rng)| {
+            let puzzle = Puzzle::generate(&mut rng, self.clues.into());
+            Ok(make(index, &mut rng, puzzle))
+        };
+        let seeded = (0..self.count).map(|index| Ok((index, seeds.fork())));
+        in_order(&self.jobs, CHUNK_A_JOB, seeded, work, |made| made.into_iter().try_for_each(&mut take))
     }
 }
 

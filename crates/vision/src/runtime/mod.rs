@@ -116,7 +116,7 @@ impl Runtime {
     }
 
     /// Each thread has its own sessions, so a session needs no threads of its own.
-    pub(crate) fn session(&self) -> ort::Result<SessionBuilder> {
+    pub fn session(&self) -> ort::Result<SessionBuilder> {
         let builder = Session::builder(&self.environment)?.with_intra_threads(1)?;
         Ok(match self.device {
             // Batches vary in size, so a search for each shape would never pay. TF32 would change the readings.
