@@ -10,6 +10,7 @@ import numpy as np
 from ortools.sat.python import cp_model
 
 import system
+from methods import puzzle_list
 
 CELLS = np.arange(81).reshape(9, 9)
 UNITS = [*CELLS, *CELLS.T, *CELLS.reshape(3, 3, 3, 3).swapaxes(1, 2).reshape(9, 9)]
@@ -80,15 +81,11 @@ def reason(data: Path, scratch: Path) -> None:
 
 def solve(data: Path, scratch: Path) -> None:
     for name in ("17-clue", "top1465", "hardest-375"):
-        puzzles = [
-            line
-            for line in (data / f"puzzles/{name}.txt").read_text().splitlines()
-            if len(line) >= 81 and line[0] != "#"
-        ]
+        puzzles = puzzle_list(data, name)
         rows = [
             [
                 [float(digit == max(cell.replace(".", "0"), "0")) for digit in "0123456789"] + [0.0] * 9
-                for cell in puzzle[:81]
+                for cell in puzzle
             ]
             for puzzle in puzzles[:10]
         ]
@@ -96,7 +93,7 @@ def solve(data: Path, scratch: Path) -> None:
         for probs in rows:
             optimum(probs, "unique")
         theirs = (time.process_time() - started) / len(rows)
-        puzzles *= 3000 // len(puzzles) + 1
+        puzzles *= 30_000 // len(puzzles) + 1
         (scratch / "puzzles.txt").write_text("\n".join(puzzles))
         ours = system.ninefold("solve", scratch / "puzzles.txt").cpu_seconds / len(puzzles)
         report(name, ours, theirs)

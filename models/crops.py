@@ -19,6 +19,7 @@ ROWS: dict[str, np.dtype[Any]] = {
     ".quick": np.dtype([("pixels", np.uint8, (24, 24)), ("labels", np.uint8, (3,)), ("spot", np.uint8, (3,))]),
     ".careful": np.dtype([("pixels", np.uint8, (2, 32, 32)), ("labels", np.uint8, (3,))]),
     ".page": np.dtype([("clues", "<f4", (81, 16)), ("classes", np.uint8, (81,))]),
+    ".grid": np.dtype([("tiles", np.uint8, (10, 10, 24, 24)), ("classes", np.uint8, (81,))]),
 }
 
 

@@ -6,5 +6,8 @@ dependencies:
   - numpy=2.5.4
   - pip
   - pip:
+      - huggingface_hub==2.9.0
       - onnx==1.24.0
       - pillow==13.0.0
+      - pyarrow==27.0.0
+      - safetensors==0.8.0

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 import networks
 from crops import Mixture
@@ -35,25 +35,19 @@ def fit(name: str, course: Course, work: Path, start: Path | None = None) -> nn.
     shares = {"generated": 1 - sum(course.shares.values()), **course.shares}
     files = [(work / f"{stem}.{name}", share) for stem, share in shares.items()]
     checkpoint = work / f"{name}.pt"
-    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
+    with device():
         network = networks.build(name).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         decayed, others = ([p for p in network.parameters() if (p.ndim > 1) == wanted] for wanted in (True, False))
         groups = [{"params": decayed, "weight_decay": 0.03}, {"params": others, "weight_decay": 0.0}]
         optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
-        done = 0
-        if checkpoint.exists():
-            done, weights, moments = torch.load(checkpoint, map_location="cpu")
-            network.load_state_dict(weights)
-            optimiser.load_state_dict(moments)
-        elif start:
+        if start:
             network.load_state_dict(torch.load(start))
-
+        done = int(restore(checkpoint, network, optimiser))
         for first in range(done, course.steps, REPORT_EVERY):
             steps = range(first, min(first + REPORT_EVERY, course.steps))
             torch.manual_seed(first)
             stretch(name, network, optimiser, Mixture(files, np.random.default_rng(first)), course, steps)
-            torch.save((steps.stop, network.state_dict(), optimiser.state_dict()), checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
+            save(checkpoint, steps.stop, network, optimiser)
     trained: nn.Module = network.cpu().eval()
     return trained
 
@@ -64,27 +58,55 @@ def stretch(
     started = time.time()
     totals: Counter[str] = Counter()
     for step in steps:
-        for group in optimiser.param_groups:
-            group["lr"] = course.rate * min((step + 1) / WARM_UP, 1, (course.steps - step) / (0.7 * course.steps))
+        rate = course.rate * min((step + 1) / WARM_UP, 1, (course.steps - step) / (0.7 * course.steps))
         losses = LESSONS[name](network, mixture.draw(course.batch))
-        optimiser.zero_grad()
-        torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_(network.parameters(), 3.0)
-        optimiser.step()
+        descend(network, optimiser, torch.stack(list(losses.values())).sum(), rate, clip=3.0)
         totals.update({part: loss.item() / len(steps) for part, loss in losses.items()})
     figures = "  ".join(f"{part} {loss:.4f}" for part, loss in totals.items())
     print(f"{name} {steps.stop}/{course.steps}  {figures}  {time.time() - started:.0f} s", flush=True)
 
 
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def descend(network: nn.Module, optimiser: torch.optim.Optimizer, loss: Tensor, rate: float, clip: float) -> None:
+    for group in optimiser.param_groups:
+        group["lr"] = rate
+    optimiser.zero_grad()
+    loss.backward()  # type: ignore[no-untyped-call]
+    nn.utils.clip_grad_norm_(network.parameters(), clip)
+    optimiser.step()
+
+
+def save(checkpoint: Path, progress: float, network: nn.Module, optimiser: torch.optim.Optimizer) -> None:
+    torch.save((progress, network.state_dict(), optimiser.state_dict()), checkpoint.with_suffix(".part"))
+    checkpoint.with_suffix(".part").replace(checkpoint)
+
+
+def restore(checkpoint: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> float:
+    """The progress that was saved, or 0 where there is no checkpoint."""
+    if not checkpoint.exists():
+        return 0
+    progress, weights, moments = torch.load(checkpoint, map_location="cpu")
+    network.load_state_dict(weights)
+    optimiser.load_state_dict(moments)
+    return float(progress)
+
+
 def export(name: str, network: nn.Module, bundle: Path) -> None:
+    write_onnx(network, {"input": networks.example_input(name)}, ["scores"], bundle / f"{name}.onnx")
+
+
+def write_onnx(network: nn.Module, examples: dict[str, Tensor], outputs: list[str], path: Path) -> None:
     with warnings.catch_warnings(action="ignore"):  # the newer exporter writes this machine's paths into the file
         torch.onnx.export(
             network,
-            (networks.example_input(name),),
-            bundle / f"{name}.onnx",
-            input_names=["input"],
-            output_names=["scores"],
-            dynamic_axes={"input": {0: "batch"}, "scores": {0: "batch"}},
+            tuple(examples.values()),
+            path,
+            input_names=list(examples),
+            output_names=outputs,
+            dynamic_axes={name: {0: "batch"} for name in [*examples, *outputs]},
             opset_version=17,
             dynamo=False,
         )

@@ -4,7 +4,6 @@ An atlas is a PNG of light ink on black, one row of nine tiles (1 to 9) for each
 packages and whole writers go to the held-out atlases, which no network is trained on.
 """
 
-import gzip
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
+
+import mnist
 
 Pixels = NDArray[np.uint8]
 
@@ -79,13 +80,6 @@ def scanned_rows(inks: Pixels, digits: NDArray[np.integer]) -> Iterator[Pixels]:
         yield np.hstack([tile(ink) for ink in row])
 
 
-def mnist_rows(folder: Path) -> list[Pixels]:
-    def read(name: str, header: int) -> Pixels:
-        return np.frombuffer(gzip.decompress((folder / f"mnist-train-{name}-ubyte.gz").read_bytes()), np.uint8)[header:]
-
-    return list(scanned_rows(read("images-idx3", 16).reshape(-1, 28, 28), read("labels-idx1", 8)))
-
-
 def european_rows(folder: Path) -> list[list[Pixels]]:
     """The rows of each writer."""
     scans = np.load(folder / "european-handwriting.npz")
@@ -119,7 +113,9 @@ def build(data: Path, work: Path) -> None:
     european = split(european_rows(data / "digits"))
     # MNIST names no writers, so all of it is training data. Repeats even out the sizes of the three sets.
     hands = {
-        "train": mnist_rows(data / "digits") + 4 * european["train"] + 30 * scripts["train"],
+        "train": list(scanned_rows(*mnist.read(data / "digits", "train")))
+        + 4 * european["train"]
+        + 30 * scripts["train"],
         "held-out": european["held-out"] + 4 * scripts["held-out"],
     }
     for part, rows in hands.items():

@@ -17,6 +17,15 @@ def ninefold(*arguments: str | Path) -> None:
         raise SystemExit(code)
 
 
+def printed(*arguments: str | Path) -> str:
+    """What `ninefold` prints. Its messages are shown only if it fails."""
+    command = [*program("NINEFOLD", "--bin=ninefold"), *arguments]
+    ended = subprocess.run(command, check=False, capture_output=True, text=True)
+    if ended.returncode:
+        raise SystemExit(ended.stderr)
+    return ended.stdout
+
+
 def cut(out: Path, kinds: list[str], seeds: range, bundle: Path, *origin: str | Path) -> None:
     """Cuts `OUT.KIND` for each kind, unless it is there already."""
     kinds = [kind for kind in kinds if not out.with_suffix(f".{kind}").exists()]

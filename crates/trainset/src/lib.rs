@@ -34,6 +34,9 @@ pub enum Crop {
     Careful,
     /// The clues of a grid's cells, and their classes.
     Page,
+    /// A straightened grid with half a cell around it, as 10 by 10 tiles, and its cells' classes. Only the
+    /// experiments train on it.
+    Grid,
 }
 
 impl Crop {
@@ -45,6 +48,7 @@ impl Crop {
             Self::Quick => reading::quick_rows(example, rng, &mut out),
             Self::Careful => reading::careful_rows(example, rng, reader, &mut out)?,
             Self::Page => reading::page_rows(example, rng, reader, &mut out)?,
+            Self::Grid => reading::grid_rows(example, &mut out),
         }
         Ok(out)
     }

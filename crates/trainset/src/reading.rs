@@ -3,7 +3,9 @@
 use fastrand::Rng;
 use ninefold_sudoku::{Cell, Mark};
 use ninefold_synth::Dice;
-use ninefold_vision::{CELL_SPAN, CellScores, Clues, EMPTY_SPOT, Homography, Lattice, NetworkError, Reader};
+use ninefold_vision::{
+    CELL_SPAN, CellScores, Clues, EMPTY_SPOT, Homography, Lattice, NetworkError, Point, Quad, Reader,
+};
 
 use crate::Example;
 use crate::photos::TrueGrid;
@@ -76,9 +78,27 @@ pub(crate) fn page_rows(
         out.extend(
             Clues::gather(&example.picture, &lattice, &cells).0.values().flatten().flat_map(|clue| clue.to_le_bytes()),
         );
-        out.extend(Cell::all().map(|cell| labels(example, grid, cell).map_or(UNKNOWN, |[class, ..]| class)));
+        out.extend(classes(example, grid));
     }
     Ok(())
+}
+
+pub(crate) fn grid_rows(example: &Example, out: &mut Vec<u8>) {
+    for grid in legible_grids(example) {
+        for (row, col) in (0..100).map(|tile| ((tile / 10) as f32, (tile % 10) as f32)) {
+            let corner = |(x, y)| grid.lattice.at(Point::new(col + x, row + y));
+            example.picture.cut(
+                &Quad([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(corner)),
+                QUICK_SIDE,
+                out,
+            );
+        }
+        out.extend(classes(example, grid));
+    }
+}
+
+fn classes(example: &Example, grid: &TrueGrid) -> impl Iterator<Item = u8> {
+    Cell::all().map(|cell| labels(example, grid, cell).map_or(UNKNOWN, |[class, ..]| class))
 }
 
 fn careful_share(scores: &CellScores) -> f32 {
@@ -105,8 +125,7 @@ fn as_traced(lattice: &Lattice, rng: &mut Rng, most: f32) -> Lattice {
 
 /// Its class, whether it has candidates, and whether it is hidden; `None` if it is half hidden or half out of sight.
 fn labels(example: &Example, grid: &TrueGrid, cell: Cell) -> Option<[u8; 3]> {
-    let (frame, hidden) = (example.picture.frame(), grid.hidden[cell]);
-    let in_sight = grid.lattice.cell(cell).scaled(0.2).0.iter().all(|&corner| frame.contains(corner));
+    let (in_sight, hidden) = (grid.lattice.has_in_sight(cell, &example.picture), grid.hidden[cell]);
     let pencilled = if grid.sheet[cell] == Mark::Blank { grid.cells[cell].pencilled.into() } else { UNKNOWN };
     let labels = if hidden > 0.5 { [UNKNOWN, UNKNOWN, 1] } else { [grid.class(cell) as u8, pencilled, 0] };
     (in_sight && !(0.15..0.55).contains(&hidden)).then_some(labels)

@@ -1,0 +1,1 @@
+"""The experiments of Mulamba and others, on our networks and our solver."""

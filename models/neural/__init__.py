@@ -1,0 +1,1 @@
+"""Networks that solve text puzzles, and how they are taught."""
