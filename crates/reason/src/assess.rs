@@ -37,6 +37,9 @@ pub enum Doubt {
     #[error("A reading with another solution is nearly as likely.")]
     RivalSolution,
 }
+/// The nats by which the network alone must prefer an empty cell to any handwritten digit. More sends erased digits to
+/// review; less lets faint ones pass unseen.
+const EMPTY_LEAD: f32 = 4.0;
 
 #[derive(Clone, Debug)]
 pub struct Assessment {
@@ -123,6 +126,7 @@ fn judge(
         }
     }
     let doubt = doubt.or_else(|| rivals.iter().find(|&&(lead, _)| lead < calibration.margin).map(|&(_, doubt)| doubt));
+    let doubt = doubt.or_else(|| faintly_written(probabilities, &sheet).map(Doubt::Mistake));
 
     let cell_share = |cell: Cell| {
         let total: f32 = shares.all(cell, truth[cell]).map(|(_, share)| share).sum();
@@ -178,6 +182,15 @@ fn closest_cell(shares: &Shares, sheet: &Sheet, truth: &PerCell<Digit>) -> (f32,
         ((shares.of(cell, truth[cell], mark) / share).ln(), doubt)
     };
     sheet.iter().map(lead).min_by(|a, b| a.0.total_cmp(&b.0)).expect("a sheet has cells")
+}
+
+/// A cell that is read as empty, and may hold a faint digit. If that would be a mistake, the cell leads it in
+/// [`closest_cell`] mostly because mistakes are rare, which is no ground to vouch for this page.
+fn faintly_written(probabilities: &Probabilities, sheet: &Sheet) -> Option<Cell> {
+    Cell::all().filter(|&cell| sheet[cell] == Mark::Blank).find(|&cell| {
+        let least = probabilities.of(cell, Mark::Blank) * (-EMPTY_LEAD).exp();
+        Digit::all().any(|digit| probabilities.of(cell, Mark::Written(digit)) > least)
+    })
 }
 
 /// The lead over the likeliest other solution, if that is less than `margin`.

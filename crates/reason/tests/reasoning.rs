@@ -45,6 +45,25 @@ proptest! {
     }
 
     #[test]
+    fn pruning_changes_only_an_optimum_that_it_bars(seed: u64, filled in 0.0..1.0_f32, top_k in 1..4_usize) {
+        let rng = &mut Rng::with_seed(seed);
+        let sheet = Puzzle::generate(rng, 36).played(rng, filled, 0);
+        let probabilities = Probabilities::from_logits(&logits(&sheet, 8.0, 10.0, rng), &Calibration::default());
+        let is_allowed = |answer: &Answer| Cell::all().all(|cell| {
+            let own = probabilities.of_content(cell, answer.reading[cell]);
+            Digit::all().map(Some).chain([None]).filter(|&other| probabilities.of_content(cell, other) > own).count() < top_k
+        });
+        let (free, objective) = (optimum(&probabilities, Mode::Joint, true), Objective::new(Mode::Joint, WILDCARD));
+        match optimise(&probabilities, &Objective { top_k, ..objective }, &Limits::default()) {
+            Outcome::Optimal(pruned) => {
+                prop_assert!(is_allowed(&pruned) && pruned.cost >= free.cost);
+                prop_assert!(!is_allowed(&free) || pruned.cost == free.cost);
+            }
+            other => prop_assert!(matches!(other, Outcome::TooCostly) && !is_allowed(&free)),
+        }
+    }
+
+    #[test]
     fn an_optimum_is_valid_and_no_dearer_than_the_truth(seed: u64, filled in 0.0..1.0_f32, mistakes in 0..3_usize) {
         let rng = &mut Rng::with_seed(seed);
         let puzzle = Puzzle::generate(rng, 30);
@@ -208,4 +227,13 @@ fn a_wildcard_does_not_make_clear_print_vanish() {
     let extra = Cell::all().find(|&other| other.row() == cell.row() && page.sheet[other] == Mark::Blank).unwrap();
     (page.logits[extra][Mark::Printed(digit).class()], page.logits[extra][Mark::Written(digit).class()]) = (25.0, 18.0);
     assert_eq!(page.assess().doubt, Some(Doubt::BreaksRules));
+}
+
+#[test]
+fn a_faint_digit_is_not_passed_over_because_it_would_be_a_mistake() {
+    for (lead, is_doubted) in [(-3.0, true), (-5.0, false)] {
+        let mut page = Page::new(0.0, 0);
+        let cell = page.misread(|mark| mark == Mark::Blank, |digit| Mark::Written(next(digit)), lead);
+        assert_eq!(page.assess().doubt, is_doubted.then_some(Doubt::Mistake(cell)));
+    }
 }
