@@ -18,6 +18,7 @@ use crate::metrics::{Ending, METRICS, in_postgres};
 
 /// RabbitMQ closes a channel on which a message stays unsettled for half an hour.
 const LONGEST_HOLD: Duration = Duration::from_secs(10 * 60);
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 pub(crate) type Handler = Box<dyn Fn(Arc<Lease>) -> BoxFuture<'static, Result<(), Halt>> + Send + Sync>;
 
@@ -68,7 +69,13 @@ impl Consumer {
                     Ok(delivery) => delivery,
                     Err(error) => break error,
                 };
-                let (slot, this) = (Arc::clone(&slots).acquire_owned().await, Arc::clone(&self));
+                // Long tasks have settled their messages, so more come than there are slots. Such a message is
+                // dropped rather than held too long, and the coordinator publishes its task again.
+                let Ok(slot) = tokio::time::timeout(LONGEST_WAIT, Arc::clone(&slots).acquire_owned()).await else {
+                    delivery.settle().await;
+                    continue;
+                };
+                let this = Arc::clone(&self);
                 self.shutdown.tasks.spawn(async move {
                     this.receive(delivery).await;
                     drop(slot);
@@ -92,7 +99,9 @@ impl Consumer {
                     warn!(stage, "a malformed message goes to the dead letters");
                     self.shutdown
                         .stop
-                        .run_until_cancelled(insist(|| self.context.store.count_dead_letter(self.stage)))
+                        .run_until_cancelled(insist(|| {
+                            in_postgres("count_dead_letter", self.context.store.count_dead_letter(self.stage))
+                        }))
                         .await;
                 }
             }
@@ -172,7 +181,7 @@ impl Consumer {
             }
         };
         // If this fails too, the lease lapses, to the same end.
-        match self.context.store.hand_back(&lease.claim, &setback).await {
+        match in_postgres("hand_back", self.context.store.hand_back(&lease.claim, &setback)).await {
             Ok(_) => info!("handed back"),
             Err(error) => warn!(%error, "cannot hand back"),
         }

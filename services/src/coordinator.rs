@@ -37,6 +37,7 @@ pub(crate) async fn coordinate(context: Arc<Context>) {
         loop {
             let outcome = publish(&context, &mut session).await;
             let is_cut_off = outcome.as_ref().is_err_and(anyhow::Error::is::<QueueError>);
+            session.take_if(|session| is_cut_off && !session.is_blocked());
             context.is_cut_off.store(is_cut_off, Ordering::Relaxed);
             for stage in Stage::VARIANTS.iter().filter(|_| is_cut_off) {
                 METRICS.consumers.with_label_values(&[stage.name()]).set(0);
@@ -83,11 +84,10 @@ impl Rounds {
     }
 }
 
-/// Keeps the session only if the round succeeds.
 async fn publish(context: &Context, kept: &mut Option<Session>) -> anyhow::Result<()> {
-    let session = match kept.take() {
+    let session = match kept {
         Some(session) => session,
-        None => context.broker.connect().await?,
+        None => kept.insert(context.broker.connect().await?),
     };
     for &stage in Stage::VARIANTS {
         let depth = session.depth(stage.name()).await?;
@@ -99,16 +99,15 @@ async fn publish(context: &Context, kept: &mut Option<Session>) -> anyhow::Resul
             in_postgres("dispatch", context.store.dispatch(dispatch)).await?.into_iter().map(|task| task.0).collect();
         session.publish(stage.name(), &tasks).await?;
     }
-    *kept = Some(session);
     Ok(())
 }
 
 async fn supervise(context: &Context) -> anyhow::Result<()> {
-    while let Some(expired) = context.store.expire().await? {
+    while let Some(expired) = in_postgres("expire", context.store.expire()).await? {
         METRICS.lapsed_leases.inc();
         warn!(run_id = expired.run.0, batch = expired.task.0, split = expired.split, "a lease has lapsed");
     }
-    for (run, state) in context.store.end_runs(context.tuning.patience).await? {
+    for (run, state) in in_postgres("end_runs", context.store.end_runs(context.tuning.patience)).await? {
         info!(run, %state, "a run has ended");
     }
     Ok(())
@@ -117,7 +116,7 @@ async fn supervise(context: &Context) -> anyhow::Result<()> {
 /// One run whose storage is out of reach does not hold up the others.
 async fn sweep(context: &Context) -> anyhow::Result<()> {
     let mut outcome = Ok(());
-    for run in context.store.unswept().await? {
+    for run in in_postgres("unswept", context.store.unswept()).await? {
         outcome = outcome.and(runs::sweep(&context.store, &context.s3, &run).await);
     }
     outcome

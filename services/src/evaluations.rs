@@ -5,11 +5,12 @@ use std::sync::Arc;
 use ninefold_bundle::Digest;
 use ninefold_evaluate::{Profile, evaluate};
 use ninefold_labels::{LabelError, Labels};
-use ninefold_s3::{Object, ObjectReader, S3, S3Url};
+use ninefold_s3::{Object, ObjectReader, S3, S3Error, S3Url};
 use ninefold_store::{Run, StoredEvaluation};
 use tokio::runtime::Handle;
 
 use crate::context::Context;
+use crate::metrics::in_postgres;
 
 /// Puts labels into `folder`, in the one form that workers read.
 pub async fn upload_labels(s3: &S3, folder: &S3Url, labels: &Labels) -> anyhow::Result<Object> {
@@ -24,20 +25,26 @@ pub(crate) fn read_labels(s3: &S3, object: &Object) -> Result<Labels, LabelError
     Labels::read(ObjectReader::new(s3.clone(), object.clone(), Handle::current()), &object.url.to_string())
 }
 
-/// Whether trying again could not help. A failure to read may pass.
+/// Whether trying again could not help. A fault of S3's may pass.
 pub(crate) fn is_bad_labels(error: &anyhow::Error) -> bool {
-    error.downcast_ref().is_some_and(|error| !matches!(error, LabelError::Read { .. }))
+    match error.downcast_ref() {
+        Some(LabelError::Read { cause, .. }) => S3Error::behind(cause).is_none_or(S3Error::is_permanent),
+        other => other.is_some(),
+    }
 }
 
 pub(crate) async fn evaluate_finished(context: &Arc<Context>) -> anyhow::Result<()> {
     let (store, tuning) = (&context.store, context.tuning);
-    while let Some((run, is_overdue)) = store.claim_evaluation(tuning.lease, tuning.patience).await? {
+    while let Some((run, is_overdue)) =
+        in_postgres("claim_evaluation", store.claim_evaluation(tuning.lease, tuning.patience)).await?
+    {
         let claimed = run.clone();
         let evaluated = context.holding(
-            || store.hold_evaluation(run.id, tuning.lease),
+            || in_postgres("hold_evaluation", store.hold_evaluation(run.id, tuning.lease)),
             move |context| figures(context, claimed, is_overdue),
         );
-        store.store_evaluation(&run, evaluated.await?).await?;
+        let evaluation = evaluated.await?;
+        in_postgres("store_evaluation", store.store_evaluation(&run, evaluation)).await?;
         tracing::info!(run = run.name, "a run has been evaluated");
     }
     Ok(())

@@ -15,7 +15,7 @@ use tokio::runtime::Handle;
 
 use crate::context::insist;
 use crate::lease::{Halt, Lease};
-use crate::metrics::in_s3;
+use crate::metrics::{in_postgres, in_s3};
 use crate::{BATCH_BYTES, BATCH_IMAGES};
 
 /// Archives that one worker reads at once. They mostly wait, and a large one must not keep a small one out.
@@ -29,7 +29,7 @@ pub(crate) async fn ingest(lease: Arc<Lease>) -> Result<(), Halt> {
         return Err(Halt::Permanent("the task is not an archive".to_owned()));
     };
     let (store, ticket) = (lease.context.store.clone(), lease.claim.ticket);
-    let covered = store.covered(ticket.task).await?;
+    let covered = in_postgres("covered", store.covered(ticket.task)).await?;
     let s3 = lease.context.client_for(&lease.claim.run, &job.object.url).await;
     let cutter = Cutter {
         lease: Arc::clone(&lease),
@@ -135,7 +135,9 @@ impl Cutter {
             None => self.job.object.clone(),
             Some(copy) => {
                 let room = async {
-                    while insist(|| context.store.staged_bytes(ticket.run)).await >= context.tuning.staging_limit {
+                    while insist(|| in_postgres("staged_bytes", context.store.staged_bytes(ticket.run))).await
+                        >= context.tuning.staging_limit
+                    {
                         tokio::time::sleep(STAGING_POLL).await;
                     }
                 };

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ninefold_pipeline::Solution;
 use ninefold_reason::Path;
 use ninefold_record::{Reason, Record, Status};
-use ninefold_store::Stage;
+use ninefold_store::{Stage, StoreError};
 use prometheus::core::Collector;
 use prometheus::{CounterVec, Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGaugeVec, Opts};
 use strum::VariantArray;
@@ -116,7 +116,12 @@ pub(crate) async fn in_s3<T>(operation: &'static str, request: impl Future<Outpu
     request.await
 }
 
-pub(crate) async fn in_postgres<T>(operation: &'static str, query: impl Future<Output = T>) -> T {
+/// Times a query, and bounds it: sqlx sets no TCP keepalive, so it would wait for ever on a server that has vanished.
+pub(crate) async fn in_postgres<T>(
+    operation: &'static str,
+    query: impl Future<Output = Result<T, StoreError>>,
+) -> Result<T, StoreError> {
     let _timer = METRICS.postgres_seconds.with_label_values(&[operation]).start_timer();
-    query.await
+    let answer = tokio::time::timeout(std::time::Duration::from_secs(60), query).await;
+    answer.unwrap_or_else(|_| Err(StoreError::Query("it does not answer".to_owned())))
 }

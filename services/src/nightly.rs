@@ -9,7 +9,7 @@ use ninefold_bundle::{Bundle, Catalogue};
 use ninefold_evaluate::{Contest, Limits, Verdict};
 use ninefold_labels::Labels;
 use ninefold_reason::Mode;
-use ninefold_record::{Settings, SourceName, StoredRun};
+use ninefold_record::{Settings, StoredRun};
 use ninefold_s3::{Access, S3, S3Error, S3Storage, S3Url};
 use ninefold_sources::{Contents, Source, Storage};
 use ninefold_store::{Entrant, Night, Store, StoreError};
@@ -19,7 +19,8 @@ use tokio::runtime::Handle;
 
 use crate::context::Context;
 use crate::evaluations::{is_bad_labels, read_labels};
-use crate::submit::{Request, submit};
+use crate::metrics::in_postgres;
+use crate::submit::{Request, source_names, submit};
 
 /// What a night is to do.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,12 +30,12 @@ pub struct Plan {
     pub access: Access,
     pub work: S3Url,
     /// Only for a schedule, whose coordinator has to submit the runs.
-    pub standing: Option<Standing>,
+    pub standing: Option<StandingOrder>,
 }
 
 /// It is looked up afresh each night.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Standing {
+pub struct StandingOrder {
     pub sources: Vec<S3Url>,
     pub labels: S3Url,
     /// Names in the registry. The last two are its promoted model and its anchor, unless they are given.
@@ -70,9 +71,7 @@ pub async fn submit_runs(
     entrants: &[(Entrant, Bundle)],
 ) -> anyhow::Result<()> {
     for (entrant, bundle) in entrants {
-        let names =
-            sources.iter().map(|source| SourceName { name: source.name.clone(), location: source.storage.location() });
-        let settings = Settings::new(names.collect(), plan.mode, bundle);
+        let settings = Settings::new(source_names(sources), plan.mode, bundle);
         let (name, access) = (entrant.run.as_str(), plan.access.clone());
         submit(
             store,
@@ -86,23 +85,31 @@ pub async fn submit_runs(
 
 pub(crate) async fn attend(context: &Arc<Context>) -> anyhow::Result<()> {
     let (store, tuning) = (&context.store, context.tuning);
-    store.start_due_nights(next_time).await?;
-    while let Some(night) = store.claim_night(tuning.lease).await? {
+    in_postgres("start_due_nights", store.start_due_nights(next_time)).await?;
+    while let Some(night) = in_postgres("claim_night", store.claim_night(tuning.lease)).await? {
         let (id, name) = (night.id, night.name.clone());
         let is_overdue = night.tried_at.is_some_and(|tried| tried + tuning.patience < Utc::now());
         let step = move |context: &Context| {
             if night.submitted { judge(context, &night).map(Some) } else { start(context, &night).map(|()| None) }
         };
-        match context.holding(|| store.hold_night(id, tuning.lease), step).await {
-            Ok(None) => store.mark_submitted(id).await?,
+        match context.holding(|| in_postgres("hold_night", store.hold_night(id, tuning.lease)), step).await {
+            Ok(None) => in_postgres("mark_submitted", store.mark_submitted(id)).await?,
             Ok(Some(contest)) => {
-                store.judge_night(id, &contest.verdict.to_string(), Ok(serde_json::to_value(&contest)?)).await?;
+                in_postgres(
+                    "judge_night",
+                    store.judge_night(id, &contest.verdict.to_string(), Ok(serde_json::to_value(&contest)?)),
+                )
+                .await?;
                 tracing::info!(night = name, verdict = %contest.verdict, "a night has been judged");
             }
             Err(error) if may_pass(&error) && !is_overdue => return Err(error),
             Err(error) => {
                 tracing::warn!(night = name, error = format!("{error:#}"), "a night could not be finished");
-                store.judge_night(id, &Verdict::Incomplete.to_string(), Err(format!("{error:#}"))).await?;
+                in_postgres(
+                    "judge_night",
+                    store.judge_night(id, &Verdict::Incomplete.to_string(), Err(format!("{error:#}"))),
+                )
+                .await?;
             }
         }
     }
@@ -134,6 +141,7 @@ fn start(context: &Context, night: &Night) -> anyhow::Result<()> {
         open(url).and_then(|(name, storage)| Ok(Source { contents: Contents::of(&*storage, &name)?, name, storage }))
     };
     let sources = standing.sources.iter().map(list).collect::<anyhow::Result<Vec<_>>>()?;
+    sources.iter().try_for_each(Source::ensure_listed)?;
     let labels = open(&standing.labels).and_then(|(name, storage)| Ok(Labels::open(&*storage, &name)?))?;
     runtime.block_on(async {
         let (catalogue, mut chosen, mut entrants) = (store.catalogue().await?, Vec::new(), Vec::new());

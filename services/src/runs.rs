@@ -7,6 +7,8 @@ use ninefold_s3::{S3, S3Error, S3Url};
 use ninefold_store::{Run, RunSpec, RunState, Store, StoreError, Work};
 use ninefold_stored::bundles;
 
+use crate::metrics::in_postgres;
+
 const COPIES_AT_ONCE: usize = 8;
 
 /// A folder that no other run has, even one of the same name in another database.
@@ -17,7 +19,7 @@ pub(crate) fn new_folder(runs: &S3Url) -> S3Url {
 /// Removes the staged copies of a run that has ended.
 pub(crate) async fn sweep(store: &Store, s3: &S3, run: &Run) -> anyhow::Result<()> {
     s3.delete_folder(&run.staging()).await?;
-    Ok(store.mark_swept(run).await?)
+    Ok(in_postgres("mark_swept", store.mark_swept(run)).await?)
 }
 
 /// Returns the state that the run had.

@@ -15,23 +15,13 @@ pub(crate) async fn solve(lease: Arc<Lease>) -> Result<(), Halt> {
     let (context, claim) = (&lease.context, &lease.claim);
     let logits = claim.logits.as_ref().ok_or_else(|| Halt::Permanent("the batch has no logits".to_owned()))?;
     let bytes = lease.waiting_for(in_s3("get", context.s3.read(logits))).await??;
-    let (mut frames, mut records) = (bytes.as_slice(), Vec::new());
-    while !frames.is_empty() {
-        let images = std::iter::from_fn(|| Perceived::read_frame(&mut frames).transpose())
-            .take(STEP)
-            .collect::<Result<Vec<_>, _>>();
-        let images = images.map_err(|error| Halt::Permanent(format!("{}: {error}", logits.url)))?;
-        let solver = Solver::new(claim.run.spec.settings.mode, claim.run.spec.settings.calibration.as_ref());
-        records.extend(
-            lease
-                .step(move || {
-                    Ok(images
-                        .iter()
-                        .flat_map(|(image, _)| solver.solve_noting(image, |grid| METRICS.count_solution(grid)))
-                        .collect::<Vec<_>>())
-                })
-                .await?,
-        );
+    let mut images = Perceived::frames(&bytes).map_err(|error| Halt::Permanent(format!("{}: {error}", logits.url)))?;
+    let (settings, mut records) = (&claim.run.spec.settings, Vec::new());
+    while !images.is_empty() {
+        let some: Vec<Perceived> = images.drain(..STEP.min(images.len())).collect();
+        let solver = Solver::new(settings.mode, settings.calibration.as_ref());
+        let solve = move |image: &Perceived| solver.solve_noting(image, |grid| METRICS.count_solution(grid));
+        records.extend(lease.step(move || Ok(some.iter().flat_map(solve).collect::<Vec<_>>())).await?);
     }
     lease.commit(|| context.store.solved(claim.ticket, &records, lease.effort())).await?;
     records.iter().for_each(|record| METRICS.count_stored(record));

@@ -15,7 +15,7 @@ const VERSION: u32 = 1;
 const DEAD_LETTERS: &str = "dead";
 /// Dead letters are kept for someone to look at. Beyond this many, the oldest go.
 const MAX_DEAD_LETTERS: i64 = 10_000;
-/// A broker that is out of memory or disk blocks its clients without a word.
+/// A broker that is out of memory or disk stops reading from whoever publishes.
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// Heartbeats this often, in seconds, notice a broker that has vanished.
 const HEARTBEAT: u16 = 20;
@@ -69,7 +69,7 @@ impl Broker {
                     .await?;
             let channel = connection.create_channel().await?;
             channel.confirm_select(Default::default()).await?;
-            let session = Session { broker: self.clone(), channel, _connection: connection };
+            let session = Session { broker: self.clone(), channel, connection };
             session.declare(DEAD_LETTERS, [("x-max-length", AMQPValue::LongLongInt(MAX_DEAD_LETTERS))]).await?;
             Ok(session)
         })
@@ -101,7 +101,7 @@ pub struct Depth {
 pub struct Session {
     broker: Broker,
     channel: Channel,
-    _connection: Connection,
+    connection: Connection,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -111,8 +111,16 @@ struct Message {
 }
 
 impl Session {
+    /// Whether the broker has stopped reading from it. Such a connection cannot even be closed, so it is best kept.
+    pub fn is_blocked(&self) -> bool {
+        self.connection.status().connected() && self.connection.status().blocked()
+    }
+
     /// Creates the queue if it is missing.
     pub async fn depth(&self, queue: &str) -> Result<Depth, QueueError> {
+        if self.is_blocked() {
+            return Err(self.broker.unavailable("it takes no messages, for lack of memory or disk"));
+        }
         let dead_letters = [
             ("x-dead-letter-exchange", AMQPValue::LongString("".into())),
             ("x-dead-letter-routing-key", AMQPValue::LongString(self.broker.full_name(DEAD_LETTERS).into())),

@@ -13,6 +13,8 @@ pub enum S3Error {
     Missing(S3Url),
     #[error("{0} was replaced or deleted after it was listed, and two versions of a source are never mixed")]
     Replaced(S3Url),
+    #[error("{0} is in an archive tier; restore it, and then retry the run")]
+    Archived(S3Url),
     #[error("access to {url} was denied ({code}); check the AWS credentials and the bucket's policy")]
     Denied { url: S3Url, code: String },
     #[error("S3 failed on {url}: {cause}")]
@@ -22,7 +24,12 @@ pub enum S3Error {
 impl S3Error {
     /// A denial is not: it may be one worker's credentials that are wrong, or that have just expired.
     pub fn is_permanent(&self) -> bool {
-        matches!(self, Self::Missing(_) | Self::Replaced(_))
+        matches!(self, Self::Missing(_) | Self::Replaced(_) | Self::Archived(_))
+    }
+
+    /// The one that an I/O error stands for, if any.
+    pub fn behind(error: &io::Error) -> Option<&Self> {
+        error.get_ref()?.downcast_ref()
     }
 
     /// Takes only the server's code from a reply, whose text can repeat the request's credentials.
@@ -30,13 +37,14 @@ impl S3Error {
         let (url, status) = (url.clone(), error.raw_response().map(|response| response.status().as_u16()));
         let code = error.code().map_or_else(|| format!("HTTP {}", status.unwrap_or_default()), str::to_owned);
         match status {
+            Some(_) if code == "InvalidObjectState" => Self::Archived(url),
             Some(404) if code == "NoSuchBucket" => {
                 Self::Unavailable { url, cause: "the bucket does not exist".to_owned() }
             }
             Some(404) => Self::Missing(url),
             Some(412 | 416) => Self::Replaced(url),
             Some(401 | 403) => Self::Denied { url, code },
-            Some(301) => Self::Unavailable {
+            Some(status) if status == 301 || code == "IllegalLocationConstraintException" => Self::Unavailable {
                 url,
                 cause: "the bucket is in another region; set AWS_REGION, or --source-region for a source".to_owned(),
             },

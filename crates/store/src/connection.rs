@@ -92,9 +92,13 @@ impl Store {
         Ok(Changes(listener))
     }
 
-    /// The server ends a transaction whose client has frozen, so that its locks do not hold up a run.
+    /// The server ends a transaction whose client has frozen, so that its locks do not hold up a run. Checks that are
+    /// repeated under a lock have to see what was committed meanwhile, whatever the database's default isolation is.
     pub(crate) async fn begin(&self) -> Result<Transaction, StoreError> {
-        Ok(self.pool.begin_with("BEGIN; SET LOCAL idle_in_transaction_session_timeout = '15s'").await?)
+        Ok(self
+            .pool
+            .begin_with("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '15s'")
+            .await?)
     }
 }
 

@@ -4,11 +4,13 @@
 //! run's state takes it alone, and so sees no worker half way.
 
 mod connection;
+mod decisions;
 mod dispatch;
 mod evaluations;
 mod gauges;
 mod leases;
 mod nights;
+mod reader_role;
 mod records;
 mod registry;
 mod runs;

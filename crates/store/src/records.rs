@@ -1,9 +1,9 @@
-//! The `records` table, whose columns are the fields of a record, and people's decisions about them.
+//! The `records` table, whose columns are the fields of a record.
 
 use std::ops::RangeInclusive;
 
 use futures_util::{Stream, TryStreamExt};
-use ninefold_record::{Address, Decision, Effort, Entry, ImageId, Record};
+use ninefold_record::{Address, Effort, Entry, ImageId, Record};
 use ninefold_s3::Object;
 use sqlx::PgConnection;
 use sqlx::types::Json;
@@ -93,23 +93,5 @@ impl Store {
         );
         let (images, seconds): (i64, f64) = query.bind(run).fetch_one(&self.pool).await?;
         Ok(Effort { images: images as u64, seconds })
-    }
-
-    pub async fn decisions_after(&self, run: RunId, known: usize) -> Result<Vec<Decision>, StoreError> {
-        let query = sqlx::query_scalar::<_, Json<Decision>>(
-            "SELECT decision FROM decisions WHERE run_id = $1 AND position > $2 ORDER BY position",
-        );
-        Ok(query.bind(run).bind(known as i64).fetch(&self.pool).map_ok(|decision| decision.0).try_collect().await?)
-    }
-
-    /// Adds none unless there are just `known` so far. Returns whether it did.
-    pub async fn add_decisions(&self, run: RunId, known: usize, decisions: &[Decision]) -> Result<bool, StoreError> {
-        let query = sqlx::query(
-            "INSERT INTO decisions SELECT $1, $2 + ordinality, value FROM jsonb_array_elements($3) WITH ORDINALITY",
-        );
-        match query.bind(run).bind(known as i64).bind(Json(decisions)).execute(&self.pool).await {
-            Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Ok(false),
-            added => Ok(added.map(|_| true)?),
-        }
     }
 }

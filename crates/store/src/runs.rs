@@ -198,7 +198,7 @@ impl Store {
         Ok(goes_on)
     }
 
-    /// The logits of every finished batch, with the number of its images.
+    /// The logits of every batch that has been perceived, with the number of its images.
     pub async fn logits(&self, run: RunId) -> Result<Vec<(Object, usize)>, StoreError> {
         let query =
             sqlx::query_as("SELECT logits, images FROM tasks WHERE run_id = $1 AND stage = 'solver' ORDER BY id");
