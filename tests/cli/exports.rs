@@ -86,3 +86,21 @@ fn names_stay_text_and_lead_nowhere() {
     scratch.ok("export run --out labels.csv");
     assert_eq!(scratch.json("eval run --labels labels.csv")["read"], 2);
 }
+
+#[test]
+fn what_the_other_tool_would_misread_is_refused_or_escaped() {
+    let scratch = Scratch::new();
+    scratch.write("a.jpg", example("printed.jpg"));
+    scratch.ok("run a.jpg --out run");
+    for split in ["a=0.5,b=0.5", "train=0.8,dev=0.1,val=0.1"] {
+        scratch
+            .run(&format!("export run --format imagefolder --split {split} --out set"))
+            .assert_fails(2, "drop or merge");
+    }
+    scratch.ok("export run --format imagefolder --split train=0.5,val=0.5 --out set");
+    scratch.ok("export run --format label-studio --out a&b+c");
+    assert!(scratch.text("a&b+c/tasks.json").contains("?d=a%26b%2Bc/images/"));
+    scratch.run("export run --out table.xlsx").assert_fails(2, "no format ends in .xlsx");
+    scratch.ok("export run --out TABLE.CSV");
+    assert!(scratch.text("TABLE.CSV").starts_with("source,file,"));
+}

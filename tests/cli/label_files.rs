@@ -1,5 +1,7 @@
 //! Labels as spreadsheets and editors save them, and how they find their images.
 
+use serde_json::json;
+
 use crate::harness::{Scratch, example, tar_of};
 
 struct Set {
@@ -104,4 +106,46 @@ fn what_cannot_be_used_is_named() {
         set.scratch.write("labels.csv", table);
         set.scratch.run("eval run --labels labels.csv").assert_fails(2, message);
     }
+}
+
+#[test]
+fn an_archives_own_table_is_its_labels() {
+    let set = Set::new();
+    let table = format!("file,digits\na.jpg,{}\nsub/b.jpg,{}\n", set.digits[0], set.digits[1]);
+    set.scratch.write("set.tar", tar_of(&[("notes.txt", b"Two photos."), ("./labels.csv", table.as_bytes())]));
+    set.reads_both("set.tar");
+}
+
+#[test]
+fn a_file_that_was_mended_takes_over_its_label() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    scratch.write("labels.csv", example("labels.csv"));
+    for bytes in [&photo[..photo.len() / 2], &photo] {
+        scratch.write("in/printed.jpg", bytes);
+        scratch.ok("run in --out run");
+    }
+    let figures = scratch.json("eval run --labels labels.csv");
+    assert_eq!((scratch.records("run").len(), [&figures["labelled"], &figures["read"]]), (2, [&1.into(); 2]));
+}
+
+#[test]
+fn label_studios_latest_annotation_counts_wherever_it_is_listed() {
+    let set = Set::new();
+    let annotation = |digit: u8, at: &str| {
+        let area = json!({"x": 4, "y": 4, "width": 8, "height": 8, "rectanglelabels": [format!("printed {digit}")]});
+        json!({"result": [{"value": area}], "updated_at": at})
+    };
+    let annotations = [annotation(7, "2026-03-02T08:00:00.000000Z"), annotation(3, "2026-03-01T08:00:00.000000Z")];
+    set.scratch.write("tasks.json", json!([{"data": {"file": "a.jpg"}, "annotations": annotations}]).to_string());
+    let accepted = set.scratch.json("export run --labels tasks.json --status accepted");
+    assert_eq!(accepted["digits"], format!("7{}", "0".repeat(80)));
+}
+
+#[test]
+fn corners_that_are_no_numbers_do_not_damage_the_decisions() {
+    let set = Set::new();
+    set.scratch
+        .write("labels.csv", format!("file,grid,corners,digits\na.jpg,0,{},{}", "nan ".repeat(8), set.digits[0]));
+    set.scratch.ok("review run --import labels.csv");
+    assert_eq!(set.scratch.json("export run --status accepted")["corners"], set.scratch.records("run")[0]["corners"]);
 }

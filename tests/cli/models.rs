@@ -73,3 +73,24 @@ fn foreign_classifiers_are_packed_and_read_print_unless_they_misfit() {
         assert!(figures["cell_accuracy"]["before"].as_f64() > Some(0.9) && figures["solved"] == 0, "{file}: {figures}");
     }
 }
+
+#[test]
+fn copies_of_a_photo_do_not_make_a_night_incomplete() {
+    let scratch = Scratch::new();
+    ["in/a.jpg", "in/copy.jpg"].iter().for_each(|name| scratch.write(name, example("printed.jpg")));
+    scratch.ok("run in --out run");
+    scratch.ok("export run --out labels.csv");
+    scratch.ok("nightly in --labels labels.csv --candidate built-in");
+}
+
+#[test]
+fn the_registry_keeps_apart_bundles_that_differ_only_in_the_puzzles_that_they_know() {
+    let scratch = Scratch::new();
+    scratch.write("a.jpg", example("printed.jpg"));
+    scratch.copy_default_bundle("bundle");
+    scratch.ok("model add knowing bundle");
+    std::fs::remove_file(scratch.path("bundle/puzzles.json")).unwrap();
+    scratch.ok("model add innocent bundle");
+    scratch.ok("run a.jpg --model innocent --out run");
+    assert!(!scratch.path("run/model/puzzles.json").exists());
+}

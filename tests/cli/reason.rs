@@ -1,7 +1,7 @@
 //! `ninefold reason`.
 
 use fastrand::Rng;
-use ninefold_sudoku::{Cell, Digit, Puzzle};
+use ninefold_sudoku::{Cell, Puzzle};
 use serde_json::json;
 
 use crate::harness::{Scratch, column, json_lines};
@@ -11,7 +11,7 @@ fn misread(puzzle: &Puzzle) -> String {
     let cell = Cell::all().find(|&cell| puzzle.givens[cell].is_none()).unwrap();
     let (_, clash) = puzzle.givens.filled().find(|(other, _)| other.row() == cell.row()).unwrap();
     let mut rows = vec![[0.0; 10]; 81];
-    Cell::all().for_each(|cell| rows[cell.index()][usize::from(puzzle.givens[cell].map_or(0, Digit::get))] = 1.0);
+    Cell::all().for_each(|cell| rows[cell.index()][usize::from(puzzle.givens.number(cell))] = 1.0);
     (rows[cell.index()][0], rows[cell.index()][usize::from(clash.get())]) = (0.25, 0.75);
     json!({"id": 7, "probs": rows}).to_string()
 }
@@ -54,4 +54,18 @@ fn a_bad_line_is_named_and_the_rest_go_on() {
         ran.assert_fails(2, message);
     }
     assert_eq!(column(&json_lines(&ran.stdout), "outcome"), ["invalid", "invalid", "invalid", "optimal"]);
+}
+
+#[test]
+fn pruning_bars_the_repair_and_the_style_aware_cost_reweighs_it() {
+    let scratch = Scratch::new();
+    scratch.write("cases.jsonl", misread(&Puzzle::generate(&mut Rng::with_seed(1), 36)));
+    let answer = |options: &str| scratch.json(&format!("reason cases.jsonl --mode unique {options}"));
+    for (barring, allowing) in [("--top-k 1", "--top-k 2"), ("--threshold 0.3", "--threshold 0.2")] {
+        assert_eq!(answer(barring)["outcome"], "no_solution");
+        assert_eq!(answer(allowing), answer(""));
+    }
+    // Each given pays for not being handwritten, and the repair is weighed as a blank.
+    let expected = 36.0 * 0.386 * -1e-7_f64.ln() + 0.614 * 4_f64.ln();
+    assert!((answer("--alpha 0.614")["cost"].as_f64().unwrap() - expected).abs() < 0.01);
 }

@@ -100,3 +100,19 @@ fn a_sample_is_of_solved_grids_stays_the_same_and_bounds_their_errors() {
     let bound = &review.get("progress")["sample"];
     assert!(bound["wrong"] == 1 && (bound["at_most"].as_f64().unwrap() - 0.6574).abs() < 1e-3, "{bound}");
 }
+
+#[test]
+fn a_machines_reading_is_no_decision_in_another_run_unless_a_person_has_changed_it() {
+    let scratch = doubtful_run();
+    scratch.ok("export run --out all.csv");
+    let digits = scratch.records("run")[0]["digits"].as_str().unwrap().to_owned();
+    // The other run reads the same photos differently.
+    scratch
+        .write("run/results.jsonl", scratch.text("run/results.jsonl").replace(&digits, &digits.replacen('0', "5", 1)));
+    let import = |file: &str| scratch.run(&format!("review run --import {file}")).stderr;
+    import("run/results.jsonl");
+    import("all.csv");
+    assert_eq!(scratch.ok("export run --status accepted"), "");
+    scratch.write("all.csv", scratch.text("all.csv").replacen(&digits, &digits.replacen('0', "6", 1), 1));
+    assert!(import("all.csv").contains("Saved 1 decisions"));
+}

@@ -63,3 +63,24 @@ fn every_mode_solves_a_clean_photo_and_is_recorded() {
 fn the_default_bundle_stays_under_five_megabytes() {
     assert!(ninefold_bundle::Bundle::built_in().files().values().map(|bytes| bytes.len()).sum::<usize>() < 5_000_000);
 }
+
+#[test]
+fn a_shell_can_complete_commands_and_options() {
+    let (scratch, complete) = (
+        Scratch::new(),
+        r#". ./script; COMP_WORDS=(ninefold solve --me); COMP_CWORD=2; _ninefold ninefold --me solve; echo "${COMPREPLY[@]}""#,
+    );
+    scratch.write("script", scratch.ok("completions bash"));
+    let completed =
+        std::process::Command::new("bash").args(["-c", complete]).current_dir(scratch.path("")).output().unwrap();
+    assert_eq!(completed.stdout, b"--method\n");
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn a_runtime_that_cannot_be_loaded_says_why() {
+    let mut scratch = Scratch::new();
+    scratch.write("a.jpg", crate::harness::example("printed.jpg"));
+    scratch.env.push(("ORT_DYLIB_PATH".to_owned(), scratch.path("a.jpg").display().to_string()));
+    scratch.run("run a.jpg").assert_fails(2, "invalid ELF header");
+}

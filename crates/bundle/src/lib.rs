@@ -108,6 +108,11 @@ impl Bundle {
         Ok(Self { id, manifest, calibration, files })
     }
 
+    /// Of all its files, also those that its `id` leaves out. Stores name its folder by this.
+    pub fn content_hash(&self) -> Digest {
+        Digest::of(&self.files.values().flat_map(|bytes| *Digest::of(bytes).as_bytes()).collect::<Vec<u8>>())
+    }
+
     /// The same networks, with what calibrating them has found.
     pub fn recalibrated(mut self, calibration: &Calibration, puzzles: &KnownPuzzles) -> Result<Self, BundleError> {
         if self.calibration.as_ref() != Some(calibration) {

@@ -61,9 +61,10 @@ impl Contest {
         let opponents = [(Self::ROLES[1], promoted), (Self::ROLES[2], anchor)];
         let opponents = &opponents[..if anchor.settings().model == promoted.settings().model { 1 } else { 2 }];
         let mut contest = Self::new(candidate, opponents, labels, limits)?;
-        let (first, all) = (&mut contest.against[0], labels.all.len());
-        if (first.images as f64) < MIN_COVERAGE * all as f64 {
-            first.problems.push(format!("The sources have only {} of the {all} labelled images.", first.images));
+        let (first, all) = (&mut contest.against[0], labels.all.len() as u64);
+        let present = all - first.candidate.evaluation.unmatched.count;
+        if (present as f64) < MIN_COVERAGE * all as f64 {
+            first.problems.push(format!("The sources have only {present} of the {all} labelled images."));
             (first.verdict, contest.verdict) = (Verdict::Incomplete, Verdict::Incomplete);
         }
         Ok(contest)
@@ -101,14 +102,14 @@ pub struct Side {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
     pub file: String,
-    pub base: Standing,
-    pub candidate: Standing,
+    pub base: Grade,
+    pub candidate: Grade,
 }
 
 /// From worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum Grade {
     WronglySolved,
     NotFound,
     Misread,
@@ -116,7 +117,7 @@ pub enum Standing {
     Solved,
 }
 
-impl From<Outcome> for Standing {
+impl From<Outcome> for Grade {
     fn from(outcome: Outcome) -> Self {
         match outcome {
             Outcome { wrong: true, .. } => Self::WronglySolved,
@@ -159,7 +160,7 @@ impl Contender {
             let image = scored.record.sha256.map_or(0, |digest| digest.prefix());
             outcomes[scored.label].get_or_insert(Entry { outcome, image, puzzle, source });
             let before = base.map(|base| base.outcomes[scored.label]);
-            before.is_none_or(|before| before.is_some_and(|before| Standing::from(outcome) < before.outcome.into()))
+            before.is_none_or(|before| before.is_some_and(|before| Grade::from(outcome) < before.outcome.into()))
         })?;
         Ok(Self { side: Side { trained_on, calibrated_on, evaluation }, sources, outcomes })
     }
@@ -168,7 +169,7 @@ impl Contender {
 fn compare(role: &str, base: &Contender, candidate: &Contender, labels: &Labels, limits: &Limits) -> Comparison {
     let (mut overall, mut slices) = (Pairs::overall(), BTreeMap::<(&str, &str), Pairs>::new());
     let (mut puzzles, mut lacking, mut changes) =
-        (BTreeSet::new(), Examples::default(), Vec::<(usize, [Standing; 2])>::new());
+        (BTreeSet::new(), Examples::default(), Vec::<(usize, [Grade; 2])>::new());
     for (label, (before, after)) in base.outcomes.iter().zip(&candidate.outcomes).enumerate() {
         let Some(before) = before else { continue };
         let Some(after) = after.filter(|after| after.image == before.image) else {
@@ -181,7 +182,7 @@ fn compare(role: &str, base: &Contender, candidate: &Contender, labels: &Labels,
         base.sources
             .slices(before.source, labels, label)
             .for_each(|slice| slices.entry(slice).or_insert_with(Pairs::slice).add(puzzle, sides));
-        changes.extend(Some((label, sides.map(Standing::from))).filter(|(_, [before, after])| before != after));
+        changes.extend(Some((label, sides.map(Grade::from))).filter(|(_, [before, after])| before != after));
     }
 
     let (images, sides) = (overall.images(), [&base.side.evaluation, &candidate.side.evaluation]);
@@ -198,8 +199,8 @@ fn compare(role: &str, base: &Contender, candidate: &Contender, labels: &Labels,
         changes.into_iter().partition(|(_, [before, after])| after < before);
     broke.sort_by_key(|(_, [_, after])| *after);
     mended.sort_by_key(|(_, [before, _])| *before);
-    let listed = |changes: &[(usize, [Standing; 2])]| {
-        let change = |&(label, [base, candidate]): &(usize, [Standing; 2])| Change {
+    let listed = |changes: &[(usize, [Grade; 2])]| {
+        let change = |&(label, [base, candidate]): &(usize, [Grade; 2])| Change {
             file: labels.all[label].name(),
             base,
             candidate,
@@ -234,10 +235,10 @@ fn problems(sides: [&Evaluation; 2], lacking: &Examples) -> Vec<String> {
         ));
     } else if has < had {
         problems.push(format!("The candidate has {has} images, and the base has {had}."));
-    } else if let [ours, theirs] = sides.map(|side| side.overall.counts.labelled)
-        && (ours as f64) < MIN_COVERAGE * theirs as f64
+    } else if let [base, candidate] = sides.map(|side| side.overall.counts.labelled)
+        && (base as f64) < MIN_COVERAGE * candidate as f64
     {
-        problems.push(format!("The base has only {ours} of the candidate's {theirs} labelled images."));
+        problems.push(format!("The base has only {base} of the candidate's {candidate} labelled images."));
     }
     problems
 }

@@ -41,9 +41,7 @@ pub enum Measure {
 const PAIRED: [Measure; 4] = [Measure::Accuracy, Measure::Solved, Measure::Wrong, Measure::Calibration];
 
 /// From best to worst.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Verdict {
@@ -101,7 +99,9 @@ impl Limits {
                 return Err(format!("{measure} has the limit {value}, which is not a share from 0 to 1; 95% is 0.95"));
             }
         }
-        Ok(())
+        self.speed
+            .resolution
+            .map_or(Ok(()), |_| Err("speed has no resolution; give it a slack, or at_least".to_owned()))
     }
 
     fn of(&self, measure: Measure) -> Limit {

@@ -2,7 +2,7 @@
 
 use ninefold_bundle::Calibration;
 use ninefold_labels::{LabelError, Labels, Matcher};
-use ninefold_record::{Reading, Record, SeenGrid, Solved, Status, StoredRun};
+use ninefold_record::{ImageRecords, Reading, Record, SeenGrid, Status, StoredRun};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -70,7 +70,7 @@ pub(crate) fn walk(
         return Err(LabelError::Mismatch(problem).into());
     }
 
-    let (calibration, (chunks, waiting)) = (run.calibration(), std::sync::mpsc::sync_channel::<Vec<Solved>>(1));
+    let (calibration, (chunks, waiting)) = (run.calibration(), std::sync::mpsc::sync_channel::<Vec<ImageRecords>>(1));
     let score_all = || {
         let mut unlabelled = Examples::default();
         for chunk in waiting {
@@ -99,7 +99,7 @@ pub(crate) fn walk(
 }
 
 fn score<'a>(
-    (perceived, records): &'a Solved,
+    (perceived, records): &'a ImageRecords,
     labels: &Labels,
     matcher: &Matcher,
     calibration: &Calibration,

@@ -165,8 +165,10 @@ impl Writer<'_> {
             }
             Format::LabelStudio => {
                 let as_folder = |url: &str| if url.ends_with(['/', '=']) { url.to_owned() } else { format!("{url}/") };
-                let local =
-                    || format!("/data/local-files/?d={}/", self.folder.file_name().unwrap_or_default().display());
+                let local = || {
+                    let name = self.folder.file_name().unwrap_or_default().as_encoded_bytes();
+                    format!("/data/local-files/?d={}/", url::form_urlencoded::byte_serialize(name).collect::<String>())
+                };
                 let task = label_studio::task(
                     row,
                     &(self.options.url_prefix.as_deref().map_or_else(local, as_folder) + first),

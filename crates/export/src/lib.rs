@@ -71,7 +71,7 @@ pub struct Totals {
 }
 
 impl Format {
-    pub fn is_table(self) -> bool {
+    pub(crate) fn is_table(self) -> bool {
         matches!(self, Self::Jsonl | Self::Csv | Self::Parquet)
     }
 }
@@ -85,6 +85,10 @@ pub fn export(
 ) -> anyhow::Result<Totals> {
     if options.probabilities && options.format != Format::Parquet {
         return Err(refused("only parquet can hold the probabilities"));
+    }
+    let is_imagefolder = matches!(options.format, Format::Imagefolder | Format::Crops);
+    if is_imagefolder && options.split.as_ref().is_some_and(|split| !split.survives_hugging_face()) {
+        return Err(refused("Hugging Face would drop or merge these splits; name them train, validation and test"));
     }
     let table = |out: &mut (dyn Write + Send)| tables::write(run, decisions, options, out);
     let Some(out) = out else {

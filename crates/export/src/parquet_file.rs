@@ -16,7 +16,7 @@ use crate::row::Row;
 /// Rows in a group, without probabilities and with them. They bound the memory.
 const GROUP_ROWS: [usize; 2] = [32_768, 2048];
 
-const TEXTS: [&str; 15] = [
+const TEXTS: [&str; 16] = [
     "source",
     "file",
     "sha256",
@@ -32,6 +32,7 @@ const TEXTS: [&str; 15] = [
     "puzzle",
     "duplicate_of",
     "split",
+    "reading_hash",
 ];
 const NUMBERS: [&str; 3] = ["item", "page", "grid"];
 const LISTS: [(&str, [&str; 4]); 2] =
@@ -157,6 +158,7 @@ impl<W: Write + Send> ParquetFile<W> {
             row.puzzle.map(|puzzle| puzzle.to_string()),
             row.duplicate_of.clone(),
             row.split.map(str::to_owned),
+            row.reading_hash(),
         ];
         self.texts
             .iter_mut()

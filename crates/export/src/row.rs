@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ninefold_bundle::{Digest, PuzzleId};
 use ninefold_record::{Decision, Decisions, Mistake, Reading, Record, SeenGrid, Status, StoredRun, Verdict};
 use ninefold_sudoku::Grid;
-use ninefold_vision::{Lattice, Point, Quad};
+use ninefold_vision::Lattice;
 use serde::Serialize;
 
 use crate::{Format, Options, Totals};
@@ -71,6 +71,7 @@ pub(crate) struct Flat {
     pub puzzle: String,
     pub duplicate_of: String,
     pub split: String,
+    pub reading_hash: String,
 }
 
 /// Shows `visit` every record of the run, exported or not.
@@ -156,18 +157,17 @@ impl<'a> Row<'a> {
         if self.decision.is_some() { "person" } else { "machine" }
     }
 
+    pub(crate) fn reading_hash(&self) -> Option<String> {
+        Some(ninefold_labels::reading_hash(&self.record.reading.digits?, self.record.reading.givens.as_ref()))
+    }
+
     /// Names the row's files. It holds nothing that a user has chosen, and no dot.
     pub(crate) fn key(&self) -> String {
         format!("{:.20}_{}_{}", self.record.sha256.unwrap_or(Digest::of(&[])), self.record.page, self.record.grid)
     }
 
     pub(crate) fn lattice(&self) -> Option<Lattice> {
-        let flat = || {
-            self.record
-                .reading
-                .corners
-                .map(|corners| Lattice::flat(&Quad(corners.0.map(|[x, y]| Point::new(x as f32, y as f32)))))
-        };
+        let flat = || self.record.reading.corners.map(|corners| Lattice::flat(&corners.0.into()));
         self.seen.as_ref().map(|seen| seen.lattice.into()).or_else(flat)
     }
 
@@ -200,6 +200,7 @@ impl<'a> Row<'a> {
             puzzle: self.puzzle.map(|puzzle| puzzle.to_string()).unwrap_or_default(),
             duplicate_of: self.duplicate_of.clone().unwrap_or_default(),
             split: self.split.unwrap_or_default().to_owned(),
+            reading_hash: self.reading_hash().unwrap_or_default(),
         }
     }
 }

@@ -19,6 +19,18 @@ impl Split {
         });
         &found.unwrap_or(last).0
     }
+
+    /// Hugging Face knows a split by its folder's name. It drops other names, or takes them all for `train`, and it
+    /// merges synonyms.
+    pub(crate) fn survives_hugging_face(&self) -> bool {
+        const KNOWN: [&[&str]; 3] = [
+            &["train", "training"],
+            &["validation", "valid", "dev", "val"],
+            &["test", "testing", "eval", "evaluation"],
+        ];
+        let is_used = |names: &&&[&str]| self.0.iter().any(|(name, _)| names.contains(&name.as_str()));
+        KNOWN.iter().filter(is_used).count() == self.0.len()
+    }
 }
 
 /// `train=0.9,test=0.1`; or only the numbers, as in `80/10/10`.

@@ -82,6 +82,7 @@ struct Line<'a> {
 struct Author<'a> {
     labelled_by: &'static str,
     reviewer: Option<&'a str>,
+    reading_hash: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -97,6 +98,7 @@ impl<'a> Line<'a> {
         let author = Author {
             labelled_by: row.labelled_by(),
             reviewer: row.decision.map(|decision| decision.reviewer.as_str()),
+            reading_hash: row.reading_hash(),
         };
         Self {
             image: &record.image,

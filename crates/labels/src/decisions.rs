@@ -18,7 +18,8 @@ impl Labels {
             for (position, record) in matcher.pair(&records)? {
                 let label = &self.all[position];
                 let is_unchanged = |record: &&Record| {
-                    (record.reading.digits, record.reading.givens) == (Some(label.digits), label.givens)
+                    label.is_as_exported
+                        || (record.reading.digits, record.reading.givens) == (Some(label.digits), label.givens)
                 };
                 let decision =
                     record.filter(|record| !(label.is_machines && is_unchanged(record))).and_then(|record| {

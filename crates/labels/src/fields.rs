@@ -6,10 +6,10 @@ use ninefold_sudoku::{Cell, Grid, ParseGridError};
 use serde_json::{Map, Value};
 
 use crate::text::column_name;
-use crate::{Label, Labels};
+use crate::{Label, Labels, reading_hash};
 
 /// Fields that describe a record or a grid, and are nothing to slice by.
-const NOT_SLICES: [&str; 12] = [
+const NOT_SLICES: [&str; 10] = [
     "item",
     "solution",
     "pencil",
@@ -19,8 +19,6 @@ const NOT_SLICES: [&str; 12] = [
     "detail",
     "puzzle",
     "duplicate_of",
-    "decided_at",
-    "status",
     "reason",
 ];
 /// A spreadsheet keeps this many digits of a number, and writes zeros for the rest.
@@ -54,7 +52,8 @@ pub fn parse_grid(text: &str) -> Result<Grid, String> {
 impl Labels {
     /// Names are as [`column_name`] gives them. Returns whether the row had digits.
     pub(crate) fn add_row<'a>(&mut self, fields: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<bool, String> {
-        let (mut file, mut source, mut digits, mut extras) = ("", "", None, Vec::new());
+        let (mut file, mut source, mut hash, mut digits, mut extras) = ("", "", "", None, Vec::new());
+        let mut author = None;
         let mut label = Label {
             path: Box::default(),
             source_length: 0,
@@ -64,6 +63,7 @@ impl Labels {
             grid: None,
             corners: None,
             is_machines: false,
+            is_as_exported: false,
             digits: Grid::default(),
             givens: None,
         };
@@ -73,6 +73,7 @@ impl Labels {
             let bad = |problem: &str| format!("`{name}`: {problem}");
             let whole = || value.trim_end_matches(".0").parse::<u16>().map_err(|_| bad("it is not a whole number"));
             match name {
+                _ if value.contains('\0') || name.contains('\0') => return Err(bad("it holds a NUL character")),
                 "file" | "stem" => (file, label.is_stem) = (value, name == "stem"),
                 "file_name" | "filename" => file = if file.is_empty() { value } else { file },
                 "source" => source = value,
@@ -82,7 +83,9 @@ impl Labels {
                 "page" => label.page = whole()?,
                 "grid" => label.grid = Some(whole()? as u8),
                 "corners" => label.corners = corners(value),
-                "labelled_by" => label.is_machines = value == "machine",
+                "labelled_by" => author = Some(value),
+                "status" => label.is_machines = ["solved", "review"].contains(&value),
+                "reading_hash" => hash = value,
                 _ if NOT_SLICES.contains(&name) || name.is_empty() => {}
                 _ => extras.push((name, value)),
             }
@@ -95,6 +98,8 @@ impl Labels {
         if let Some(cell) = label.givens.and_then(differs) {
             return Err(format!("`givens` has a digit at {cell} that `digits` does not"));
         }
+        label.is_machines = author.map_or(label.is_machines, |author| author == "machine");
+        label.is_as_exported = !hash.is_empty() && hash == reading_hash(&digits, label.givens.as_ref());
         // A source that is one image has that image's name already.
         if source.rsplit(['/', '\\']).next() == Some(file) {
             file = std::mem::take(&mut source);
@@ -124,11 +129,12 @@ fn as_text(value: &Value) -> Cow<'_, str> {
     }
 }
 
-/// Corners only tell apart the grids of one page, so any that are not eight numbers are done without.
+/// A label is of use without corners, so any that are not eight finite numbers are done without.
 fn corners(corners: &str) -> Option<[[f32; 2]; 4]> {
     let parts = corners.split([' ', ',', ';', '[', ']']).filter(|part| !part.is_empty());
-    let numbers = parts.map(str::parse).collect::<Result<Vec<f32>, _>>().ok().filter(|numbers| numbers.len() == 8)?;
-    numbers.as_chunks().0.try_into().ok()
+    let numbers = parts.map(str::parse).collect::<Result<Vec<f32>, _>>().ok()?;
+    let is_sound = numbers.len() == 8 && numbers.iter().all(|number| number.is_finite());
+    numbers.as_chunks().0.try_into().ok().filter(|_| is_sound)
 }
 
 /// With single forward slashes between its parts, and without `.` and `..`.

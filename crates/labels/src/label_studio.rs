@@ -32,6 +32,8 @@ struct Annotation {
     result: Vec<Region>,
     #[serde(default)]
     was_cancelled: bool,
+    /// In UTC. An export lists annotations in no fixed order, and one that is edited keeps its place.
+    updated_at: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -57,7 +59,8 @@ pub(crate) fn as_label(entry: Map<String, Value>) -> Result<Map<String, Value>, 
     }
     let Task { mut data, annotations } = serde_json::from_value(entry.into()).map_err(|error| error.to_string())?;
     data.retain(|field, _| ["file", "source", "sha256", "page", "grid", "corners"].contains(&field.as_str()));
-    let Some(annotation) = annotations.iter().rfind(|annotation| !annotation.was_cancelled) else { return Ok(data) };
+    let submitted = annotations.iter().filter(|annotation| !annotation.was_cancelled);
+    let Some(annotation) = submitted.max_by_key(|annotation| &annotation.updated_at) else { return Ok(data) };
     let mut sheet = Sheet::default();
     for Region { value: area } in &annotation.result {
         let Some(name) = area.rectanglelabels.first() else { continue };

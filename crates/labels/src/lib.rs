@@ -25,13 +25,15 @@ pub use matching::Matcher;
 pub use puzzles::{Found, puzzles};
 pub use slices::{Column, MAX_VALUES};
 
+/// What a folder or an archive calls the table of its labels.
+const TABLE: &str = "labels.csv";
 /// Far more guesses than any published puzzle takes, and a bound on what a label of nonsense costs.
 const MAX_GUESSES: u64 = 100_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LabelError {
     #[error("cannot read the labels in {file}: {cause}")]
-    Read { file: String, cause: String },
+    Read { file: String, cause: io::Error },
     #[error("{file}, {place}: {problem}")]
     Invalid { file: String, place: String, problem: String },
     #[error("{0} holds no labels; docs/evaluation.md shows the forms that are read")]
@@ -53,8 +55,10 @@ pub struct Label {
     /// Set where the label says which of a page's grids it is of.
     grid: Option<u8>,
     corners: Option<[[f32; 2]; 4]>,
-    /// It is from an export, and no person had looked at it by then.
+    /// It is from one of our exports, and no person had looked at it by then.
     is_machines: bool,
+    /// Its `reading_hash` shows that nobody has changed it since the export.
+    is_as_exported: bool,
     pub digits: Grid,
     /// `None` where print is not told from handwriting.
     pub givens: Option<Grid>,
@@ -90,6 +94,11 @@ pub fn solutions(clues: &Grid) -> Solutions {
     Candidates::from(clues).solve_within(MAX_GUESSES).unwrap_or(Solutions::None)
 }
 
+/// Exports carry it, to tell later whether a person has changed the row. The letter keeps spreadsheets from seeing a number.
+pub fn reading_hash(digits: &Grid, givens: Option<&Grid>) -> String {
+    format!("r{:.8}", Digest::of(format!("{digits}{}", givens.map(Grid::to_string).unwrap_or_default()).as_bytes()))
+}
+
 #[derive(Debug, Default)]
 pub struct Labels {
     pub all: Vec<Label>,
@@ -102,9 +111,9 @@ pub struct Labels {
 impl Labels {
     /// A file of labels; or a folder or an archive, with `labels.csv` or with a file beside each image.
     pub fn open(storage: &dyn Storage, name: &str) -> Result<Self, LabelError> {
-        let unreadable = |cause: io::Error| LabelError::Read { file: name.to_owned(), cause: cause.to_string() };
+        let unreadable = |cause| LabelError::Read { file: name.to_owned(), cause };
         let listing = storage.list().map_err(unreadable)?;
-        let table = listing.entries.iter().find(|entry| listing.single || entry.name == "labels.csv");
+        let table = listing.entries.iter().find(|entry| listing.single || entry.name == TABLE);
         match table.map(|entry| Ok((entry, storage.kind_by_content(entry)?))).transpose().map_err(unreadable)? {
             Some((entry, Kind::Skipped(_))) => Self::read(storage.open(entry).map_err(unreadable)?, name),
             _ => sidecars::read(storage, name, &listing.entries)?.checked(name),
@@ -116,7 +125,7 @@ impl Labels {
         table::read(input, name)?.checked(name)
     }
 
-    /// As JSON Lines, from which [`read`](Self::read) gives the same labels.
+    /// As JSON Lines, from which [`read`](Self::read) gives labels that score a run the same.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         for (index, label) in self.all.iter().enumerate() {
             let (source, file) = label.path.split_at(label.source_length.into());

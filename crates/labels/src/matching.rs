@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::hash::{BuildHasher, RandomState};
 
-use ninefold_record::Record;
+use ninefold_record::{Record, Status};
 use ninefold_sudoku::Cell;
 
 use crate::fields::normal_path;
@@ -31,6 +31,8 @@ struct Best {
     fit: Fit,
     image: u64,
     is_tied: bool,
+    /// Its name's hash, if it could not be read. A file that is mended joins the run again, and takes over the label.
+    unreadable: Option<u64>,
 }
 
 impl<'a> Matcher<'a> {
@@ -54,13 +56,14 @@ impl<'a> Matcher<'a> {
         }
         let (fit, labels) = self.candidates(record);
         self.has_firm_fit |= (FIRM..BY_HASH).contains(&fit);
-        let image = record.sha256.map_or(record.image.item, |digest| digest.prefix());
+        let name = self.hasher.hash_one((&record.image.source, &record.image.file));
+        let (image, unreadable) = (identity(record), (record.status == Status::Error).then_some(name));
         for label in labels {
             let best = &mut self.best[label];
-            best.is_tied |= fit == best.fit && image != best.image;
-            if fit > best.fit {
-                *best = Best { fit, image, is_tied: false };
+            if fit > best.fit || (fit == best.fit && best.unreadable == Some(name)) {
+                *best = Best { fit, image, is_tied: fit == best.fit && best.is_tied, unreadable };
             }
+            best.is_tied |= fit == best.fit && image != best.image;
         }
     }
 
@@ -73,7 +76,8 @@ impl<'a> Matcher<'a> {
     pub fn pair<'r>(&self, records: &'r [Record]) -> Result<Vec<(usize, Option<&'r Record>)>, LabelError> {
         let Some(first) = records.first() else { return Ok(Vec::new()) };
         let (fit, mut own) = self.candidates(first);
-        own.retain(|&label| self.best[label].fit == fit && self.is_enough(fit));
+        let is_own = |best: Best| best.fit == fit && (best.is_tied || best.image == identity(first));
+        own.retain(|&label| is_own(self.best[label]) && self.is_enough(fit));
         let image = || format!("{} in {}", first.image.file, first.image.source);
         if let Some(&label) = own.iter().find(|&&label| self.best[label].is_tied) {
             return Err(LabelError::Mismatch(format!(
@@ -156,6 +160,11 @@ impl<'a> Matcher<'a> {
         }
         (0, Vec::new())
     }
+}
+
+/// Copies of a file share it.
+fn identity(record: &Record) -> u64 {
+    record.sha256.map_or(record.image.item, |digest| digest.prefix())
 }
 
 /// The path, and what is left of it as its folders are taken away.

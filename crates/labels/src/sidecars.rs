@@ -1,19 +1,20 @@
-//! Labels in files beside their images: `NAME.dat`, `NAME.txt` or `NAME.json`, in a folder or in archives.
+//! Labels in files beside their images: `NAME.dat`, `NAME.txt` or `NAME.json`, in a folder or in archives. A lone
+//! archive's own table goes before them.
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 
-use ninefold_sources::{ArchiveFormat, Entry, Kind, Storage, read_archive};
+use ninefold_sources::{ArchiveError, ArchiveFormat, Entry, Kind, Storage, read_archive};
 use serde_json::{Map, Value};
 
 use crate::text::{MAX_LINE, decoded};
-use crate::{LabelError, Labels, parse_grid};
+use crate::{LabelError, Labels, TABLE, parse_grid, table};
 
 pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Result<Labels, LabelError> {
     let mut labels = Labels::default();
     for entry in entries {
-        let unreadable = |cause: String| LabelError::Read { file: format!("{name} ({})", entry.name), cause };
-        let open = || storage.open(entry).map_err(|cause| unreadable(cause.to_string()));
+        let unreadable = |cause| LabelError::Read { file: format!("{name} ({})", entry.name), cause };
+        let open = || storage.open(entry).map_err(unreadable);
         let format = match storage.kind_by_content(entry) {
             _ if stem(&entry.name).is_some() || Kind::by_name(&entry.name).is_some() => None,
             Ok(Kind::Archive(format)) => Some(format),
@@ -22,15 +23,26 @@ pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Resu
         if let Some(format) = format {
             // Among several archives, a member is known by its archive too.
             let folder = if entries.len() > 1 { entry.name.as_str() } else { "" };
+            let mut own_table = None;
             let walked = read_archive(open()?, format, &mut |member| {
+                if entries.len() == 1 && member.name.trim_start_matches("./") == TABLE {
+                    own_table = member.read()?;
+                    return Ok(ControlFlow::Break(()));
+                }
                 if stem(&member.name).is_some() && member.size <= MAX_LINE as u64 {
                     labels.add_sidecar(&format!("{folder}/{}", member.name), &*member.read()?.unwrap_or_default())?;
                 }
                 Ok(ControlFlow::Continue(()))
             });
-            walked.map(drop).map_err(|cause| unreadable(cause.to_string()))?;
+            walked.map(drop).map_err(|cause| match cause {
+                ArchiveError::Io(cause) => unreadable(cause),
+                damage => unreadable(io::Error::other(damage)),
+            })?;
+            if let Some(table) = own_table {
+                return table::read(&*table, name);
+            }
         } else if stem(&entry.name).is_some() && entry.size <= MAX_LINE as u64 {
-            labels.add_sidecar(&entry.name, open()?).map_err(|cause| unreadable(cause.to_string()))?;
+            labels.add_sidecar(&entry.name, open()?).map_err(unreadable)?;
         }
     }
     Ok(labels)

@@ -1,6 +1,6 @@
 //! A file with a label in each row: CSV, JSON Lines, or a JSON array.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 
 use serde_json::{Map, Value};
 
@@ -25,7 +25,9 @@ pub(crate) fn read(input: impl Read, name: &str) -> Result<Labels, LabelError> {
         [] => {}
         [b'{', ..] => table.json_lines(short_lines(input))?,
         [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => table.json_array(input)?,
-        [b'P', b'K', 3, 4, ..] => return Err(table.unreadable("it is a workbook; save its sheet as CSV")),
+        [b'P', b'K', 3, 4, ..] => {
+            return Err(table.unreadable(io::Error::other("it is a workbook; save its sheet as CSV")));
+        }
         _ => table.csv(&head, short_lines(input))?,
     }
     if table.without_digits > 0 {
@@ -38,7 +40,7 @@ impl Table<'_> {
     fn csv(&mut self, head: &[u8], input: impl Read) -> Result<(), LabelError> {
         let head = String::from_utf8_lossy(head);
         let Some(delimiter) = head.split(['\r', '\n']).find_map(|line| header_delimiter(line, &["digits"])) else {
-            return Err(self.unreadable("it has no header row with the columns `file` and `digits`"));
+            return Err(self.unreadable(io::Error::other("it has no header row with the columns `file` and `digits`")));
         };
         // With one byte that ends every line, the last too, the reader's position after a row tells the row's line.
         let end = if head.contains('\n') { b"\n" } else { b"\r" };
@@ -46,7 +48,7 @@ impl Table<'_> {
         builder.delimiter(delimiter).terminator(csv::Terminator::Any(end[0])).has_headers(false).flexible(true);
         let mut reader = builder.from_reader(input.chain(end.as_slice()));
         let (mut row, mut header) = (csv::StringRecord::new(), Vec::new());
-        while reader.read_record(&mut row).map_err(|error| self.csv_error(&error))? {
+        while reader.read_record(&mut row).map_err(|error| self.csv_error(error))? {
             let line = (reader.position().line() - 1).max(reader.position().record());
             let place = || format!("line {line}");
             let is_header = row.iter().any(|field| field.len() < 12 && column_name(field) == "digits");
@@ -88,11 +90,13 @@ impl Table<'_> {
         Ok(())
     }
 
-    fn csv_error(&self, error: &csv::Error) -> LabelError {
-        match error.kind() {
+    fn csv_error(&self, error: csv::Error) -> LabelError {
+        let text = error.to_string();
+        match error.into_kind() {
+            csv::ErrorKind::Io(cause) => self.unreadable(cause),
             csv::ErrorKind::Utf8 { pos: Some(position), .. } => self
                 .invalid(format!("line {}", position.line()), "it is not UTF-8; save the file as CSV UTF-8".to_owned()),
-            _ => self.unreadable(error),
+            _ => self.unreadable(io::Error::other(text)),
         }
     }
 
@@ -100,7 +104,7 @@ impl Table<'_> {
         LabelError::Invalid { file: self.name.to_owned(), place, problem }
     }
 
-    fn unreadable(&self, cause: impl ToString) -> LabelError {
-        LabelError::Read { file: self.name.to_owned(), cause: cause.to_string() }
+    fn unreadable(&self, cause: impl Into<io::Error>) -> LabelError {
+        LabelError::Read { file: self.name.to_owned(), cause: cause.into() }
     }
 }

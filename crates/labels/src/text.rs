@@ -14,7 +14,7 @@ pub fn decoded(input: impl Read) -> impl BufRead {
 }
 
 /// Fails once a line is over [`MAX_LINE`], before the rest of it is read.
-pub fn short_lines(input: impl Read) -> impl BufRead {
+pub(crate) fn short_lines(input: impl Read) -> impl BufRead {
     BufReader::with_capacity(1 << 16, ShortLines { input, length: 0 })
 }
 
@@ -33,12 +33,12 @@ impl<R: Read> Read for ShortLines<R> {
 }
 
 /// A column's name, however it is cased, spaced or quoted.
-pub fn column_name(text: &str) -> String {
+pub(crate) fn column_name(text: &str) -> String {
     text.trim().trim_matches('"').trim().to_lowercase().replace([' ', '-'], "_")
 }
 
 /// The delimiter of a line that names one of these columns, and at least one more.
-pub fn header_delimiter(line: &str, wanted: &[&str]) -> Option<u8> {
+pub(crate) fn header_delimiter(line: &str, wanted: &[&str]) -> Option<u8> {
     DELIMITERS.into_iter().find(|&delimiter| {
         let mut names = line.split(char::from(delimiter)).map(column_name);
         line.contains(char::from(delimiter)) && names.any(|name| wanted.contains(&name.as_str()))

@@ -12,7 +12,7 @@ use strum::VariantArray;
 use crate::exit::printable;
 use crate::options::{JsonOption, ModelOption, RuntimeOptions};
 use crate::servers::{BrokerOptions, DatabaseOption, WorkOption, tokio, work_storage};
-use crate::sources::{AccessOptions, all_listed, has_images};
+use crate::sources::{AccessOptions, has_images};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -130,7 +130,7 @@ fn storage(option: &WorkOption) -> anyhow::Result<String> {
 fn source(given: &OsStr, access: &AccessOptions) -> anyhow::Result<String> {
     let source = access.open(given, &[], None, None)?;
     has_images(&source)?;
-    all_listed(&source)?;
+    source.ensure_listed()?;
     let (images, archives) = (&source.contents.images, &source.contents.archives);
     for entry in images.first().into_iter().chain(archives.first().map(|archive| &archive.entry)) {
         source

@@ -9,6 +9,7 @@ use ninefold_export::Refused;
 use ninefold_labels::LabelError;
 use ninefold_queue::QueueError;
 use ninefold_record::FolderError;
+use ninefold_s3::S3Error;
 use ninefold_store::StoreError;
 use ninefold_vision::runtime::RuntimeError;
 
@@ -55,7 +56,7 @@ pub(crate) fn printable(text: &str) -> String {
 fn is_usage(error: &anyhow::Error) -> bool {
     error.is::<Usage>()
         || error.is::<Refused>()
-        || error.is::<LabelError>()
+        || error.downcast_ref().is_some_and(|error| !is_outage(error))
         || error.is::<CatalogueError>()
         || error.downcast_ref::<BundleError>().is_some_and(|error| !matches!(error, BundleError::Write { .. }))
         || matches!(error.downcast_ref(), Some(QueueError::InvalidUrl))
@@ -65,4 +66,8 @@ fn is_usage(error: &anyhow::Error) -> bool {
         )
         || error.downcast_ref::<FolderError>().is_some_and(|error| !matches!(error, FolderError::Io { .. }))
         || error.downcast_ref::<RuntimeError>().is_some_and(|error| !matches!(error, RuntimeError::Fetch { .. }))
+}
+
+fn is_outage(error: &LabelError) -> bool {
+    matches!(error, LabelError::Read { cause, .. } if matches!(S3Error::behind(cause), Some(S3Error::Unavailable { .. })))
 }

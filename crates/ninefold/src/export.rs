@@ -80,9 +80,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         say(format_args!("{} labels fit the run, and {unused} do not or are the machine's own.", labelled.len()));
         labelled.into_iter().for_each(|decision| decisions.suppose(decision));
     }
-    let by_ending = out.as_ref().and_then(|out| out.extension()?.to_str()?.parse().ok());
+    let ending = out.as_ref().and_then(|out| out.extension()?.to_str()).unwrap_or_default().to_lowercase();
+    anyhow::ensure!(
+        args.format.is_some() || !["tsv", "xls", "xlsx", "ods"].contains(&ending.as_str()),
+        usage(format!("no format ends in .{ending}; a spreadsheet can import a .csv"))
+    );
     let options = Options {
-        format: args.format.or(by_ending).unwrap_or(Format::Jsonl),
+        format: args.format.or(ending.parse().ok()).unwrap_or(Format::Jsonl),
         statuses: args.status,
         min_confidence: args.min_confidence,
         max_confidence: args.max_confidence,

@@ -7,6 +7,7 @@ mod eval;
 mod exit;
 mod export;
 mod generate;
+mod migrate;
 mod model;
 mod nightly;
 mod options;
@@ -18,6 +19,7 @@ mod report;
 mod review;
 mod run;
 mod servers;
+mod signals;
 mod solve;
 mod sources;
 mod status;
@@ -25,6 +27,7 @@ mod steer;
 mod stored;
 mod submit;
 mod summary;
+mod wait;
 mod worker;
 
 use std::io::Write;
@@ -80,7 +83,7 @@ enum Command {
     /// Run one of the services, or all of them
     Worker(worker::Args),
     /// Create or update the services' tables
-    Migrate(servers::MigrateArgs),
+    Migrate(migrate::Args),
     /// Check the runtime, the servers and a source, and say how to mend what is wrong
     Doctor(doctor::Args),
     /// Find the most likely valid reading of anyone's cell probabilities
@@ -124,7 +127,7 @@ fn main() -> ExitCode {
         Command::Retry(args) => steer::retry(args),
         Command::Delete(args) => steer::delete(args),
         Command::Worker(args) => worker::run(args),
-        Command::Migrate(args) => servers::migrate(&args),
+        Command::Migrate(args) => migrate::run(&args),
         Command::Doctor(args) => doctor::run(args),
         Command::Reason(args) => reason::run(args),
         Command::Solve(args) => solve::run(args),

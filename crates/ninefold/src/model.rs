@@ -7,11 +7,11 @@ use anyhow::{Context, ensure};
 use ninefold_bundle::{BUILT_IN, Bundle, Catalogue, ClassifierSpec, Files};
 use ninefold_labels::text::decoded;
 use ninefold_pipeline::Perceiver;
-use ninefold_vision::runtime::{Device, Runtime};
+use ninefold_vision::runtime::Device;
 use serde_json::{Map, Value, json};
 
 use crate::exit::{say, usage};
-use crate::options::{JsonOption, RuntimeOptions};
+use crate::options::{JsonOption, OfflineOption, RuntimeOptions};
 use crate::registry::RegistryOptions;
 use crate::report;
 
@@ -32,6 +32,8 @@ enum Action {
         name: String,
         /// The bundle's folder
         bundle: PathBuf,
+        #[command(flatten)]
+        offline: OfflineOption,
     },
     /// List the registry
     List(JsonOption),
@@ -61,8 +63,10 @@ struct PackArgs {
 pub(crate) fn run(Args { action, registry: options }: Args) -> anyhow::Result<()> {
     let (catalogue, json) = match action {
         Action::Pack(args) => return pack(&args),
-        Action::Add { name, bundle } => {
-            (options.open()?.add(&name, &fitting(Bundle::open(&bundle)?)?, &options.work)?, false)
+        Action::Add { name, bundle, offline } => {
+            let bundle = Bundle::open(&bundle)?;
+            ensure_fits(&bundle, &offline)?;
+            (options.open()?.add(&name, &bundle, &options.work)?, false)
         }
         Action::List(format) => (options.open()?.catalogue()?, format.json),
         Action::Promote { name } => {
@@ -93,11 +97,11 @@ pub(crate) fn ensure_new(folder: &Path) -> anyhow::Result<()> {
 }
 
 /// Refuses a packed classifier that no longer fits its manifest, where no network would be loaded before work starts.
-pub(crate) fn fitting(bundle: Bundle) -> anyhow::Result<Bundle> {
+pub(crate) fn ensure_fits(bundle: &Bundle, offline: &OfflineOption) -> anyhow::Result<()> {
     if bundle.manifest.classifier.is_some() {
-        Perceiver::new(&Runtime::load(Device::Cpu, false, |news| say(news))?, &bundle).map_err(usage)?;
+        Perceiver::new(&offline.load(Device::Cpu)?, bundle).map_err(usage)?;
     }
-    Ok(bundle)
+    Ok(())
 }
 
 fn pack(PackArgs { network, manifest, out, runtime }: &PackArgs) -> anyhow::Result<()> {

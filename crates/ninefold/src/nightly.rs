@@ -13,19 +13,20 @@ use ninefold_evaluate::{Contest, Limits};
 use ninefold_record::RunFolder;
 use ninefold_s3::S3Url;
 use ninefold_services::evaluations::upload_labels;
-use ninefold_services::nightly::{Plan, Standing, entrant, next_time, submit_runs};
+use ninefold_services::nightly::{Plan, StandingOrder, entrant, next_time, submit_runs};
+use ninefold_sources::Source;
 use ninefold_store::{Schedule, Store};
 use serde_json::json;
 
 use crate::compare::GateOptions;
 use crate::exit::{say, usage};
-use crate::model::fitting;
+use crate::model::ensure_fits;
 use crate::options::{JobsOption, JsonOption, ModeOption, RuntimeOptions};
 use crate::registry::{Registry, RegistryOptions};
 use crate::report;
 use crate::run::Job;
 use crate::servers::{DatabaseOption, short_name, tokio, work_storage};
-use crate::sources::{self, SourceArgs};
+use crate::sources::SourceArgs;
 use crate::stored::{LabelsOption, Stored};
 
 const POLL: Duration = Duration::from_millis(300);
@@ -106,8 +107,7 @@ impl Args {
             (None, None) => baseline.clone(),
             (given, pinned) => load(given, pinned.unwrap_or_default())?,
         };
-        let (name, candidate) = registry.load(&self.candidate).context("cannot load the --candidate")?;
-        Ok([(name, fitting(candidate)?), baseline, anchor])
+        Ok([registry.load(&self.candidate).context("cannot load the --candidate")?, baseline, anchor])
     }
 
     /// Every night reads the photos afresh with every model, so that all see the same files on the same machine.
@@ -140,10 +140,11 @@ impl Args {
     }
 
     fn on_the_services(&self, store: &Store, models: Models, limits: Limits) -> anyhow::Result<()> {
+        ensure_fits(&models[0].1, &self.runtime.offline)?;
         let (plan, labels, now) =
             (self.plan(limits, None)?, self.sources.access.labels(&self.labels.labels)?, Utc::now());
         let sources = self.sources.open(&[], None, Some(&plan.work))?;
-        sources.iter().try_for_each(sources::all_listed)?;
+        sources.iter().try_for_each(Source::ensure_listed)?;
         let enter =
             |(role, (name, bundle)): (&str, (String, Bundle))| (entrant(&self.name, now, role, &name, &bundle), bundle);
         let entrants: Vec<_> = Contest::ROLES.into_iter().zip(models).map(enter).collect();
@@ -180,7 +181,7 @@ impl Args {
         let next_at = next_time(cron, Utc::now())
             .ok_or_else(|| usage(format!("{cron:?} is not a cron expression that comes true; try \"0 2 * * *\"")))?;
         let (work, labels) = (self.registry.work.url()?, self.sources.access.labels(&self.labels.labels)?);
-        let in_s3 = |source: &ninefold_sources::Source| {
+        let in_s3 = |source: &Source| {
             source.storage.location().parse::<S3Url>().map_err(|_| usage("a schedule's sources must be in S3"))
         };
         let sources = self.sources.open(&[], None, Some(&work))?.iter().map(in_s3).collect::<Result<_, _>>()?;
@@ -189,7 +190,7 @@ impl Args {
             name if name == "latest" => Ok(name),
             name => catalogue.find(&name).map(|_| name).context("a schedule's models must be in the registry"),
         };
-        let standing = Standing {
+        let standing = StandingOrder {
             sources,
             labels: match self.labels.labels.to_string_lossy().parse() {
                 Ok(url) => url,
@@ -210,7 +211,7 @@ impl Args {
         Ok(())
     }
 
-    fn plan(&self, limits: Limits, standing: Option<Standing>) -> anyhow::Result<Plan> {
+    fn plan(&self, limits: Limits, standing: Option<StandingOrder>) -> anyhow::Result<Plan> {
         Ok(Plan {
             limits,
             mode: self.mode.mode,

@@ -50,14 +50,26 @@ pub(crate) struct RuntimeOptions {
     /// Where the networks run; auto takes CUDA once that has been fetched, and otherwise the CPU
     #[arg(long, env = "NINEFOLD_DEVICE", default_value_t, value_parser = one_of::<Device>())]
     pub device: Device,
+    #[command(flatten)]
+    pub offline: OfflineOption,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct OfflineOption {
     /// If ONNX Runtime is missing, print the command that installs it instead of running it
     #[arg(long, env = "NINEFOLD_OFFLINE", value_parser = BoolishValueParser::new())]
-    pub offline: bool,
+    offline: bool,
+}
+
+impl OfflineOption {
+    pub(crate) fn load(&self, device: Device) -> anyhow::Result<Runtime> {
+        Ok(Runtime::load(device, self.offline, |news| say(news))?)
+    }
 }
 
 impl RuntimeOptions {
     pub(crate) fn load(&self) -> anyhow::Result<Runtime> {
-        Ok(Runtime::load(self.device, self.offline, |news| say(news))?)
+        self.offline.load(self.device)
     }
 
     /// The same, saying what `auto` has chosen.

@@ -18,12 +18,13 @@ use crate::servers::{DatabaseOption, short_name, tokio, work_storage};
 use crate::sources::AccessOptions;
 use crate::status;
 use crate::stored::Stored;
-use crate::submit::WaitOption;
+use crate::wait::WaitOption;
 
 /// Images that are solved in parallel before they are written in order.
 const CHUNK: usize = 1024;
 
 #[derive(clap::Args)]
+#[command(mut_arg("model", |model| model.help("A bundle with RUN's networks, by folder or name [default: as in RUN]")))]
 pub(crate) struct Args {
     /// A run folder, or the name of a run on the services
     run: OsString,
@@ -91,6 +92,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         Stored::Services(store, run) => {
             let (name, s3) = (args.name.unwrap_or_else(|| format!("{}{suffix}", run.name)), work_storage());
             tokio().block_on(runs::redo(&store, &s3, &run, &name, settings, &bundle))?;
+            let new = Stored::Services(store.clone(), tokio().block_on(store.run(&name))?);
+            take_along(&*old, &*new.reader(&AccessOptions::default()))?;
             say(format_args!("Solving {:?} again as {name:?}.", run.name));
             args.wait.conclude(&store, &name, args.format.json)
         }

@@ -98,7 +98,8 @@ impl Registry {
 
     pub(crate) fn add(&self, name: &str, bundle: &Bundle, work: &WorkOption) -> anyhow::Result<Catalogue> {
         let added_at = Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true);
-        let mut listed = Listed { name: name.to_owned(), model: bundle.id, location: bundle.id.to_string(), added_at };
+        let mut listed =
+            Listed { name: name.to_owned(), model: bundle.id, location: bundle.content_hash().to_string(), added_at };
         // A name that will be refused is refused before anything is copied.
         self.catalogue()?.add(listed.clone())?;
         match self {

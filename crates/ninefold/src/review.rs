@@ -14,7 +14,8 @@ use tokio::net::TcpListener;
 use crate::exit::{say, usage};
 use crate::options::{JsonOption, RuntimeOptions, address};
 use crate::report;
-use crate::servers::{stop_signal, tokio};
+use crate::servers::tokio;
+use crate::signals::stop_signal;
 use crate::stored::Places;
 
 const USUAL_PORT: u16 = 9981;

@@ -8,7 +8,7 @@ use ninefold_s3::{Access, S3, S3Url};
 use ninefold_store::Store;
 use tokio::runtime::Runtime;
 
-use crate::exit::{say, usage};
+use crate::exit::usage;
 
 /// Started on first use, so that a local run has no threads that it does not need.
 pub(crate) fn tokio() -> &'static Runtime {
@@ -62,32 +62,6 @@ impl DatabaseOption {
         })?;
         Ok(store)
     }
-}
-
-#[derive(clap::Args)]
-pub(crate) struct MigrateArgs {
-    /// Also create a role with this password that may only read the documented views, as Grafana does
-    #[arg(long, env = "NINEFOLD_READER_PASSWORD", value_name = "PASSWORD", hide_env_values = true)]
-    reader_password: Option<String>,
-    /// The name of that role
-    #[arg(long, env = "NINEFOLD_READER", value_name = "NAME", default_value = "ninefold_reader")]
-    reader: String,
-    #[command(flatten)]
-    database: DatabaseOption,
-}
-
-pub(crate) fn migrate(MigrateArgs { reader_password, reader, database }: &MigrateArgs) -> anyhow::Result<()> {
-    let store = database.store()?;
-    tokio().block_on(async {
-        store.ping().await?;
-        store.migrate().await?;
-        match reader_password.as_ref().filter(|password| !password.is_empty()) {
-            Some(password) => store.admit_reader(reader, password).await,
-            None => Ok(()),
-        }
-    })?;
-    say(format_args!("The tables at {} are up to date.", store.server()));
-    Ok(())
 }
 
 #[derive(clap::Args)]
@@ -145,23 +119,4 @@ pub(crate) fn short_name(text: &str) -> Result<String, &'static str> {
     is_valid
         .then(|| text.to_owned())
         .ok_or("a name has 1 to 200 bytes, no control characters, and no space at either end")
-}
-
-/// Completes on Ctrl-C or SIGTERM.
-#[cfg(unix)]
-pub(crate) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let _within = tokio().enter();
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-pub(crate) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

@@ -6,7 +6,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::Context;
 use ninefold_record::SourceName;
 use ninefold_s3::{Access, S3, S3Error, S3Storage, S3Url};
 use ninefold_sources::{Contents, LocalStorage, Source, Storage, escaped_name};
@@ -123,18 +122,6 @@ fn unreadable(name: &str, cause: io::Error) -> anyhow::Error {
         Ok(refusal) => usage(refusal),
         Err(cause) => usage(format!("cannot read {name}: {cause}")),
     }
-}
-
-pub(crate) fn names(sources: &[Source]) -> Vec<SourceName> {
-    sources.iter().map(|source| SourceName { name: source.name.clone(), location: source.storage.location() }).collect()
-}
-
-/// Fails if any part of a source could not be listed.
-pub(crate) fn all_listed(source: &Source) -> anyhow::Result<()> {
-    let problem = source.contents.problems.first();
-    problem.map_or(Ok(()), |problem| {
-        Err(anyhow::anyhow!("{problem}")).with_context(|| format!("cannot list all of {}", source.name))
-    })
 }
 
 pub(crate) fn has_images(Source { name, contents, .. }: &Source) -> anyhow::Result<()> {

@@ -7,7 +7,7 @@ use ninefold_store::{Run, RunState, Store};
 use crate::exit::say;
 use crate::options::JsonOption;
 use crate::servers::{DatabaseOption, tokio, work_storage};
-use crate::submit::WaitOption;
+use crate::wait::WaitOption;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

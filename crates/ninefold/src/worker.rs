@@ -14,7 +14,8 @@ use tracing_subscriber::layer::SubscriberExt;
 
 use crate::exit::{self, usage};
 use crate::options::{JobsOption, RuntimeOptions, address, one_of};
-use crate::servers::{BrokerOptions, DatabaseOption, stop_signal, tokio};
+use crate::servers::{BrokerOptions, DatabaseOption, tokio};
+use crate::signals::stop_signal;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -107,7 +107,7 @@ impl Solver {
 
     /// What perception doubts comes first, since it explains whatever the rules then find.
     fn doubt(&self, grid: &SeenGrid, assessment: &Assessment, confidence: f64) -> Option<Failure> {
-        let hidden = Cell::all().find(|&cell| f32::from(grid.cells[cell].hidden) > 0.0);
+        let hidden = Cell::all().find(|&cell| grid.cells[cell].is_hidden());
         let doubts = [
             (grid.location < self.calibration.min_location)
                 .then(|| Failure::new(Reason::DoubtfulLocation, "the grid's lines could not be traced for certain")),

@@ -113,6 +113,8 @@ impl Decisions {
         latest.map_or(0, |position| position + 1)
     }
 
+    /// An entry has no place on the page, so this goes by the grid's number. That comes to the same, since decisions
+    /// are only ever copied between runs with the same logits.
     pub fn is_decided(&self, entry: &Entry) -> bool {
         let mut about_image =
             self.by_image.get(&entry.image).into_iter().flatten().map(|&position| &self.log[position]);

@@ -8,7 +8,7 @@ use ninefold_bundle::Digest;
 use serde::Deserialize;
 
 use crate::manifest::FORMAT;
-use crate::{Entry, FrameError, Manifest, Perceived, Record, Solved, State};
+use crate::{Entry, FrameError, ImageRecords, Manifest, Perceived, Record, State};
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const RESULTS: &str = "results.jsonl";
@@ -102,7 +102,7 @@ impl RunFolder {
     /// Returns the lengths that they take up.
     pub fn scan<E: From<FolderError>>(
         &self,
-        mut each: impl FnMut(Solved, [u64; 2]) -> Result<(), E>,
+        mut each: impl FnMut(ImageRecords, [u64; 2]) -> Result<(), E>,
     ) -> Result<[u64; 2], E> {
         let (mut files, mut offsets, mut images) = (self.files([0, 0])?, [0, 0], 0);
         while let Some((image, lengths)) = self.next_image(&mut files)? {
@@ -123,7 +123,7 @@ impl RunFolder {
         Ok(self.check_count(images)?)
     }
 
-    pub fn image_at(&self, offsets: [u64; 2]) -> Result<Solved, FolderError> {
+    pub fn image_at(&self, offsets: [u64; 2]) -> Result<ImageRecords, FolderError> {
         let image = self.next_image(&mut self.files(offsets)?)?.map(|(image, _)| image);
         image.ok_or_else(|| self.damaged(format!("{INDEX} points at no image; delete that file")))
     }
@@ -156,7 +156,7 @@ impl RunFolder {
     fn next_image(
         &self,
         [results, logits]: &mut [BufReader<File>; 2],
-    ) -> Result<Option<(Solved, [u64; 2])>, FolderError> {
+    ) -> Result<Option<(ImageRecords, [u64; 2])>, FolderError> {
         let (perceived, frame_length) = match Perceived::read_frame(logits) {
             Ok(Some(frame)) => frame,
             Ok(None) | Err(FrameError::Damaged) => return Ok(None),

@@ -99,6 +99,11 @@ impl Perceived {
         out.extend(body);
     }
 
+    /// The images in a batch's frames.
+    pub fn frames(mut bytes: &[u8]) -> Result<Vec<Self>, FrameError> {
+        std::iter::from_fn(|| Self::read_frame(&mut bytes).transpose()).map(|frame| Ok(frame?.0)).collect()
+    }
+
     /// The next frame and its length in bytes, or `None` at the end.
     pub fn read_frame(input: &mut impl io::BufRead) -> Result<Option<(Self, u64)>, FrameError> {
         if input.fill_buf()?.is_empty() {
@@ -140,6 +145,10 @@ impl Perceived {
 }
 
 impl SeenCell {
+    pub fn is_hidden(&self) -> bool {
+        f32::from(self.hidden) > 0.0
+    }
+
     pub fn logits(&self) -> Logits {
         let mut logits = Logits::default();
         self.classes.convert_to_f32_slice(&mut logits);

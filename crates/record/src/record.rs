@@ -13,17 +13,7 @@ pub struct ImageId {
 }
 
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::IntoStaticStr,
-    strum::EnumString,
-    strum::VariantNames,
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::IntoStaticStr, strum::EnumString,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -49,7 +39,6 @@ pub enum Status {
     strum::Display,
     strum::IntoStaticStr,
     strum::EnumString,
-    strum::VariantNames,
     strum::VariantArray,
 )]
 #[serde(rename_all = "snake_case")]

@@ -5,7 +5,7 @@ use ninefold_bundle::{Bundle, Calibration, Digest};
 use crate::{Address, Decision, Effort, Entry, Perceived, Record, Settings};
 
 /// An image's logits, and its records.
-pub type Solved = (Perceived, Vec<Record>);
+pub type ImageRecords = (Perceived, Vec<Record>);
 
 pub type Visit<'a, T> = &'a mut dyn FnMut(T) -> anyhow::Result<()>;
 
@@ -25,12 +25,12 @@ pub trait StoredRun: Send + Sync {
 
     fn each_record(&self, visit: Visit<Record>) -> anyhow::Result<()>;
 
-    fn each_image(&self, visit: Visit<Solved>) -> anyhow::Result<()>;
+    fn each_image(&self, visit: Visit<ImageRecords>) -> anyhow::Result<()>;
 
     /// The entries of the records that are solved, or of all the others.
     fn entries(&self, solved: bool) -> anyhow::Result<Vec<Entry>>;
 
-    fn image(&self, address: Address) -> anyhow::Result<Solved>;
+    fn image(&self, address: Address) -> anyhow::Result<ImageRecords>;
 
     /// The file that a record was made from, checked against its hash. Asking for an archive's members in their order
     /// reads it once.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use ninefold_bundle::Bundle;
 
 use crate::folder::{INDEX, LOCK, LOGITS, MANIFEST, MODEL, RESULTS, at};
-use crate::{Entry, FolderError, Manifest, Perceived, RunFolder, Settings, Solved, State, Tally};
+use crate::{Entry, FolderError, ImageRecords, Manifest, Perceived, RunFolder, Settings, State, Tally};
 
 /// A run folder, locked for adding to.
 pub struct RunWriter {
@@ -87,7 +87,7 @@ impl RunWriter {
     }
 
     /// Adds images, each with its records.
-    pub fn append(&mut self, images: &[Solved]) -> Result<(), FolderError> {
+    pub fn append(&mut self, images: &[ImageRecords]) -> Result<(), FolderError> {
         if self.manifest.state == State::Finished {
             self.manifest.state = State::Unfinished;
             self.save_manifest()?;

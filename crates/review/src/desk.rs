@@ -68,14 +68,9 @@ pub struct Bound {
 }
 
 /// The request cannot be met as it stands.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub(crate) struct Unfit(pub &'static str);
-
-impl std::fmt::Display for Unfit {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.0)
-    }
-}
 
 impl Desk {
     /// ONNX Runtime is loaded only when a grid has to be read again.
@@ -122,7 +117,8 @@ impl Desk {
 
     /// A run that was solved again has doubtful grids whose photos the first run did not keep.
     pub fn fetch_photos(&self) -> anyhow::Result<()> {
-        if self.sample.is_some() || self.run.effort()?.images > 0 {
+        let was_solved_again = self.run.effort()?.images == 0;
+        if self.sample.is_some() || !was_solved_again {
             return Ok(());
         }
         self.run.each_record(&mut |record| if record.is_doubtful() { self.run.keep_photo(&record) } else { Ok(()) })
@@ -225,7 +221,7 @@ impl Desk {
     /// Unless they are `ordered`, from the top left on, the corners may come in any order.
     pub(crate) fn reread(&self, id: &str, corners: Corners, ordered: bool) -> anyhow::Result<Reread> {
         let (record, _) = self.load(self.entry(id)?.1)?;
-        let mut quad = Quad(corners.0.map(|[x, y]| Point::new(x as f32, y as f32)));
+        let mut quad = Quad::from(corners.0);
         let centre = quad.centre();
         let angle = |corner: &Point| (corner.y - centre.y).atan2(corner.x - centre.x);
         let given = quad;

@@ -60,7 +60,7 @@ impl Sight {
             let of_style =
                 if reading.givens.is_some_and(|givens| givens[cell].is_some()) { 1.0 - written } else { written };
             let (rival, sureness) = match digits[cell] {
-                _ if f32::from(grid.cells[cell].hidden) > 0.0 => (None, 0.0),
+                _ if grid.cells[cell].is_hidden() => (None, 0.0),
                 _ if sureness < SURE => (rival, sureness),
                 Some(_) if of_style < SURE_OF_STYLE => (None, 1.0),
                 _ => return None,

@@ -25,6 +25,14 @@ pub struct Source {
     pub contents: Contents,
 }
 
+impl Source {
+    /// Fails if any part of it could not be listed.
+    pub fn ensure_listed(&self) -> io::Result<()> {
+        let partial = |problem| Err(io::Error::other(format!("cannot list all of {}: {problem}", self.name)));
+        self.contents.problems.first().map_or(Ok(()), partial)
+    }
+}
+
 #[derive(Debug)]
 pub struct Archive {
     /// The `source` of its records: the user's name for it, or for its folder and then its own path.

@@ -6,8 +6,7 @@ use ninefold_s3::{S3, S3Error, S3Url};
 
 /// Uploads whichever of the bundle's files `models` lacks, and returns their folder.
 pub async fn publish(s3: &S3, models: &S3Url, bundle: &Bundle) -> Result<S3Url, S3Error> {
-    let hashes: Vec<u8> = bundle.files().values().flat_map(|bytes| *Digest::of(bytes).as_bytes()).collect();
-    let folder = models.join(Digest::of(&hashes));
+    let folder = models.join(bundle.content_hash());
     let present = s3.list(&folder).await?;
     for (name, bytes) in bundle.files() {
         let url = folder.join(name);

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use anyhow::{Context, bail};
 use ninefold_bundle::Bundle;
 use ninefold_record::{
-    Address, Decision, Effort, Entry, ImageId, Record, RunFolder, Settings, Solved, State, StoredRun, Visit,
+    Address, Decision, Effort, Entry, ImageId, ImageRecords, Record, RunFolder, Settings, State, StoredRun, Visit,
 };
 use ninefold_sources::{Kind, Storage, read_limited};
 
@@ -119,7 +119,7 @@ impl StoredRun for FolderRun {
         self.folder.records(visit)
     }
 
-    fn each_image(&self, visit: Visit<Solved>) -> anyhow::Result<()> {
+    fn each_image(&self, visit: Visit<ImageRecords>) -> anyhow::Result<()> {
         self.folder.scan(|image, _| visit(image)).map(drop)
     }
 
@@ -130,7 +130,7 @@ impl StoredRun for FolderRun {
         Ok(entries)
     }
 
-    fn image(&self, address: Address) -> anyhow::Result<Solved> {
+    fn image(&self, address: Address) -> anyhow::Result<ImageRecords> {
         Ok(self.folder.image_at(address)?)
     }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use ninefold_bundle::{Bundle, Digest};
 use ninefold_record::{
-    Address, Decision, Effort, Entry, ImageId, Perceived, Record, Settings, Solved, StoredRun, Visit,
+    Address, Decision, Effort, Entry, ImageId, ImageRecords, Perceived, Record, Settings, StoredRun, Visit,
 };
 use ninefold_s3::{Object, ObjectReader, S3, S3Url};
 use ninefold_sources::read_limited;
@@ -63,11 +63,8 @@ impl ServiceRun {
     }
 
     /// The images of one batch that have their records, or only one item of it.
-    async fn batch(&self, logits: Object, item: Option<u64>) -> anyhow::Result<Vec<Solved>> {
-        let bytes = self.s3.read(&logits).await?;
-        let mut frames = bytes.as_slice();
-        let frames = std::iter::from_fn(|| Perceived::read_frame(&mut frames).transpose());
-        let mut images: Vec<Perceived> = frames.map(|frame| frame.map(|(image, _)| image)).collect::<Result<_, _>>()?;
+    async fn batch(&self, logits: Object, item: Option<u64>) -> anyhow::Result<Vec<ImageRecords>> {
+        let mut images = Perceived::frames(&self.s3.read(&logits).await?)?;
         images.retain(|image| item.is_none_or(|item| image.image.item == item));
         let Some((first, last)) = images.first().zip(images.last()) else { return Ok(Vec::new()) };
         let mut records =
@@ -162,7 +159,7 @@ impl StoredRun for ServiceRun {
         Ok(())
     }
 
-    fn each_image(&self, visit: Visit<Solved>) -> anyhow::Result<()> {
+    fn each_image(&self, visit: Visit<ImageRecords>) -> anyhow::Result<()> {
         let logits = self.runtime.block_on(self.store.logits(self.run.id))?;
         for logits in logits.chunks(AHEAD) {
             let batches = stream::iter(logits).map(|(logits, _)| self.batch(logits.clone(), None)).buffered(AHEAD);
@@ -175,7 +172,7 @@ impl StoredRun for ServiceRun {
         Ok(self.runtime.block_on(self.store.entries(self.run.id, solved))?)
     }
 
-    fn image(&self, address: Address) -> anyhow::Result<Solved> {
+    fn image(&self, address: Address) -> anyhow::Result<ImageRecords> {
         let images = async { self.batch(self.store.logits_at(self.run.id, address).await?, Some(address[1])).await };
         self.runtime.block_on(images)?.pop().context("the run no longer has this image")
     }

@@ -70,6 +70,12 @@ impl Mul<f32> for Point {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quad(pub [Point; 4]);
 
+impl From<[[f64; 2]; 4]> for Quad {
+    fn from(corners: [[f64; 2]; 4]) -> Self {
+        Self(corners.map(|[x, y]| Point::new(x as f32, y as f32)))
+    }
+}
+
 impl Quad {
     pub const UNIT: Self = Self::rectangle(0.0, 0.0, 1.0, 1.0);
 

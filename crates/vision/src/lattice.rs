@@ -2,7 +2,7 @@
 
 use ninefold_sudoku::Cell;
 
-use crate::{Homography, Point, Quad};
+use crate::{Homography, Picture, Point, Quad};
 
 /// `[row][column]`, from the puzzle's own top left once its orientation is known.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +32,12 @@ impl Lattice {
 
     pub fn cell(&self, cell: Cell) -> Quad {
         self.quad(cell.row(), cell.col())
+    }
+
+    /// Whether the middle of the cell lies in the picture.
+    pub fn has_in_sight(&self, cell: Cell, picture: &Picture) -> bool {
+        let frame = picture.frame();
+        self.cell(cell).scaled(0.2).0.iter().all(|&corner| frame.contains(corner))
     }
 
     /// Where grid coordinates lie in the image. Beyond the border, the outermost cells are continued.

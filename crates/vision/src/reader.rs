@@ -230,11 +230,8 @@ impl<'a> Draft<'a> {
     }
 
     fn into_sighting(self, mut cells: PerCell<CellScores>) -> Sighting {
-        let frame = self.picture.frame();
-        for cell in Cell::all() {
-            if !self.lattice.cell(cell).scaled(0.2).0.iter().all(|&corner| frame.contains(corner)) {
-                cells[cell].hidden = OUT_OF_FRAME;
-            }
+        for cell in Cell::all().filter(|&cell| !self.lattice.has_in_sight(cell, self.picture)) {
+            cells[cell].hidden = OUT_OF_FRAME;
         }
         let mirrored = !self.lattice.corners().is_convex();
         Sighting {

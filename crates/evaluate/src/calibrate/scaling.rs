@@ -97,7 +97,7 @@ fn rows(samples: &[Sample], calibration: &Calibration) -> Vec<Row> {
             };
             (row, marks.iter().any(|&mark| probabilities.of(cell, mark) >= EASY))
         };
-        Cell::all().filter(|&cell| is_located && f32::from(grid.cells[cell].hidden) <= 0.0).map(row).collect()
+        Cell::all().filter(|&cell| is_located && !grid.cells[cell].is_hidden()).map(row).collect()
     };
     let mut counts = [0.0_f32; 2];
     samples.iter().flat_map(cells_of).for_each(|(_, is_easy)| counts[usize::from(is_easy)] += 1.0);

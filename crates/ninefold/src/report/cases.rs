@@ -5,7 +5,7 @@ use image::imageops;
 use ninefold_evaluate::Case;
 use ninefold_export::pictures;
 use ninefold_record::{Record, StoredRun};
-use ninefold_sudoku::{Cell, Digit};
+use ninefold_sudoku::Cell;
 use serde::Serialize;
 
 const SIDE: u32 = 432;
@@ -40,10 +40,10 @@ fn picture_case<'a>(run: &dyn StoredRun, Case { record, lattice, label, wrong, .
             None => imageops::resize(&photo, fitted(photo.width()), fitted(photo.height()), imageops::Triangle),
         })
     };
-    let number = |digit: Option<Digit>| digit.map_or(0, Digit::get).into();
     let differing = |cell: Cell| {
-        let read = record.reading.digits?[cell];
-        (read != label[cell]).then(|| [cell.row(), cell.col(), number(label[cell]), number(read)])
+        let read = record.reading.digits?;
+        (read[cell] != label[cell])
+            .then(|| [cell.row(), cell.col(), label.number(cell).into(), read.number(cell).into()])
     };
     let picture =
         picture().ok().map(|jpeg| format!("data:image/jpeg;base64,{}", base64::prelude::BASE64_STANDARD.encode(jpeg)));

@@ -38,9 +38,9 @@ pub(super) fn legend() -> String {
     kinds.map(|(kind, name)| format!("{} {name}", kind.show(5))).join("   ")
 }
 
-pub(super) struct Picture<'a>(pub &'a Record);
+pub(super) struct Drawing<'a>(pub &'a Record);
 
-impl Picture<'_> {
+impl Drawing<'_> {
     fn cell(&self, cell: Cell) -> Option<(Kind, Digit)> {
         let reading = &self.0.reading;
         match [reading.givens, reading.digits, reading.solution].map(|grid| grid.and_then(|grid| grid[cell])) {
@@ -52,7 +52,7 @@ impl Picture<'_> {
     }
 }
 
-impl Display for Picture<'_> {
+impl Display for Drawing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Record { image, grid, status, reason, detail, reading, .. } = self.0;
         let which = if *grid > 0 { format!(", grid {grid}") } else { String::new() };

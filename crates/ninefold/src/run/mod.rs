@@ -9,7 +9,6 @@ mod workers;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -18,16 +17,17 @@ use ninefold_bundle::Bundle;
 use ninefold_pipeline::{Perceiver, Solver};
 use ninefold_reason::Mode;
 use ninefold_record::{Manifest, RunFolder, RunWriter, Settings, State, Tally};
+use ninefold_services::submit::source_names;
 use ninefold_sources::Source;
 use ninefold_vision::runtime::Runtime;
-use signal_hook::consts::TERM_SIGNALS;
 
 use self::plan::Plan;
 use self::progress::Progress;
 use self::workers::Workers;
 use crate::exit::{say, usage};
 use crate::options::{JobsOption, JsonOption, ModeOption, ModelOption, RuntimeOptions};
-use crate::sources::{self, SourceArgs};
+use crate::signals::stop_flag;
+use crate::sources::SourceArgs;
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -110,7 +110,7 @@ impl<'a> Job<'a> {
         let (first, solver) =
             (Perceiver::new(runtime, bundle).map_err(usage)?, Solver::new(mode, bundle.calibration.as_ref()));
         let workers = Workers { first, runtime, bundle, solver, count: threads };
-        Ok(Self { settings: Settings::new(sources::names(&sources), mode, bundle), plan: Plan::new(sources), workers })
+        Ok(Self { settings: Settings::new(source_names(&sources), mode, bundle), plan: Plan::new(sources), workers })
     }
 
     pub(crate) fn into_folder(self, out: &Path) -> anyhow::Result<Ended> {
@@ -118,7 +118,7 @@ impl<'a> Job<'a> {
         let mut writer =
             RunWriter::open(out, settings, workers.bundle, |perceived| resume::note(&mut plan, perceived))?;
         resume::verify(&mut plan, &writer.manifest).with_context(|| format!("cannot resume {}", out.display()))?;
-        let (resumed, stop) = (writer.tally().images, stop_signal()?);
+        let (resumed, stop) = (writer.tally().images, stop_flag()?);
 
         let mut progress = Progress::new(plan.bytes(), resumed);
         let outcome = workers.run(&plan, &stop, |batch| {
@@ -153,7 +153,7 @@ impl<'a> Job<'a> {
             let mut text = Vec::new();
             for record in batch.images.iter().flat_map(|(_, records)| records) {
                 counts.count(record);
-                if json { record.write_line(&mut text) } else { writeln!(text, "{}", display::Picture(record))? }
+                if json { record.write_line(&mut text) } else { writeln!(text, "{}", display::Drawing(record))? }
             }
             stdout.write_all(&text).context("cannot print the grids")
         })?;
@@ -172,14 +172,4 @@ fn all_read(problems: &[String]) -> anyhow::Result<()> {
         [] => Ok(()),
         _ => bail!("not everything could be read; the results so far are kept\n  {}", problems.join("\n  ")),
     }
-}
-
-/// Set by the first Ctrl-C or SIGTERM, so that the images under way are finished. A second one exits at once.
-fn stop_signal() -> io::Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
-    for &signal in TERM_SIGNALS {
-        signal_hook::flag::register_conditional_shutdown(signal, 3, Arc::clone(&stop))?;
-        signal_hook::flag::register(signal, Arc::clone(&stop))?;
-    }
-    Ok(stop)
 }

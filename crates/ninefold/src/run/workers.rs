@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use ninefold_bundle::Bundle;
 use ninefold_pipeline::{Budget, Input, Perceiver, Share, Solver};
-use ninefold_record::{Record, Solved};
+use ninefold_record::{ImageRecords, Record};
 use ninefold_vision::NetworkError;
 use ninefold_vision::runtime::Runtime;
 
@@ -32,7 +32,7 @@ pub(super) struct Workers<'a> {
 }
 
 pub(super) struct Batch {
-    pub images: Vec<Solved>,
+    pub images: Vec<ImageRecords>,
     /// The position and the file of each image that a person may have to look at.
     pub doubtful: Vec<(usize, Vec<u8>)>,
     pub effort: Duration,
@@ -43,7 +43,7 @@ pub(super) struct Batch {
 
 type Reply = Result<Batch, NetworkError>;
 
-struct Job {
+struct Order {
     inputs: Vec<Input>,
     share: Share<'static>,
     progress: u64,
@@ -83,12 +83,12 @@ fn read(
     plan: &Plan,
     on_gpu: bool,
     stop: &AtomicBool,
-    jobs: &Sender<Job>,
+    jobs: &Sender<Order>,
     replies: &Sender<Receiver<Reply>>,
 ) -> anyhow::Result<Findings> {
     let send = |inputs: Vec<Input>, progress| {
         let ((reply, later), share) = (bounded(1), FILES.take(inputs.iter().map(Input::size).sum::<usize>() as u64));
-        replies.send(later).is_ok() && jobs.send(Job { inputs, share, progress, reply }).is_ok()
+        replies.send(later).is_ok() && jobs.send(Order { inputs, share, progress, reply }).is_ok()
     };
     let (mut batch, mut reached) = (Vec::new(), 0);
     let findings = feed(plan, &mut |input, progress| {
@@ -105,12 +105,12 @@ fn read(
 }
 
 /// Loads its networks only when it gets a job, so that one photo does not pay for every core's.
-fn work(jobs: Receiver<Job>, load: impl Fn() -> Result<Perceiver, NetworkError>, solver: &Solver) {
+fn work(jobs: Receiver<Order>, load: impl Fn() -> Result<Perceiver, NetworkError>, solver: &Solver) {
     let mut loaded = None;
-    for Job { inputs, share, progress, reply } in jobs {
+    for Order { inputs, share, progress, reply } in jobs {
         let batch = loaded.take().map_or_else(&load, Ok).and_then(|perceiver| {
             let started = Instant::now();
-            let images: Vec<Solved> = loaded
+            let images: Vec<ImageRecords> = loaded
                 .insert(perceiver)
                 .perceive(&inputs)?
                 .into_iter()

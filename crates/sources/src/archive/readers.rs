@@ -58,7 +58,7 @@ impl<R: Read> Read for Fenced<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.position.get() > self.fence.get() {
             return Err(io::Error::other(
-                "what follows is megabytes of zeros, as when a download is cut short, or of a name",
+                "what follows is megabytes of zeros, as when a download is cut short, or a name that long",
             ));
         }
         self.inner.read(buffer)

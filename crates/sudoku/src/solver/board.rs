@@ -85,7 +85,9 @@ impl Lines {
     fn shifted<S: Simd>(self, lanes: u16x16<S>, by: usize) -> u16x16<S> {
         match self {
             Self::Rows => {
-                let sources: [u8; 32] = std::array::from_fn(|byte| (byte & 9 | (byte / 2 % 4 + by) % 3 * 2) as u8);
+                // Each half of the register holds two bands of eight bytes.
+                let source = |byte: usize| byte % 16 / 8 * 8 + (byte % 8 / 2 + by) % 3 * 2 + byte % 2;
+                let sources: [u8; 32] = std::array::from_fn(|byte| source(byte) as u8);
                 lanes.swizzle_dyn_within_blocks(sources)
             }
             Self::Columns => {

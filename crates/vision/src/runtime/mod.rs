@@ -2,6 +2,7 @@
 
 mod wheels;
 
+use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use ort::environment::Environment;
@@ -12,6 +13,8 @@ use ort::session::Session;
 use ort::session::builder::{AutoDevicePolicy, SessionBuilder};
 
 use self::wheels::Wheel;
+use crate::cells::QUICK_OUTPUTS;
+use crate::network::{Network, NetworkError};
 
 /// Signs of NVIDIA's driver: on Linux, under WSL, and on Windows.
 const NVIDIA_DRIVER: [&str; 3] = ["/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1", r"C:\Windows\System32\nvcuda.dll"];
@@ -77,7 +80,11 @@ impl Runtime {
         let wheel = if candidate == Device::Cuda { Wheel::Cuda } else { Wheel::Cpu };
         let path = named.map_or_else(|| wheel.library(offline, &announce), Ok)?;
         let failed = |cause: String| RuntimeError::Load { path: path.clone(), cause };
-        let builder = ort::init_from(&path).map_err(|error| failed(error.to_string()))?;
+        let builder = ort::init_from(&path).map_err(|error| match &error {
+            // The system's own words are only in the source.
+            ort::LoadDynamicError::Dlopen { error, .. } => failed(error.source().unwrap_or(error).to_string()),
+            other => failed(other.to_string()),
+        })?;
         let environment = builder.with_telemetry(false).build().map_err(|error| failed(error.to_string()))?;
         environment.set_log_level(LogLevel::Fatal);
 
@@ -117,7 +124,10 @@ impl Runtime {
 
     /// Each thread has its own sessions, so a session needs no threads of its own.
     pub fn session(&self) -> ort::Result<SessionBuilder> {
-        let builder = Session::builder(&self.environment)?.with_intra_threads(1)?;
+        // Weights that a network names and is not handed would otherwise be taken from the working directory.
+        let builder = Session::builder(&self.environment)?
+            .with_intra_threads(1)?
+            .with_config_entry("session.model_external_initializers_file_folder_path", "/not-in-the-bundle")?;
         Ok(match self.device {
             // Batches vary in size, so a search for each shape would never pay. TF32 would change the readings.
             Device::Cuda => {
@@ -133,10 +143,15 @@ impl Runtime {
         })
     }
 
-    /// A provider touches its device only once it has a network.
-    fn try_a_network(&self) -> ort::Result<()> {
+    /// CUDA's provider loads cuDNN only at the first convolution, so making a session proves nothing.
+    fn try_a_network(&self) -> Result<(), NetworkError> {
         let bundle = ninefold_bundle::Bundle::built_in();
-        self.session()?.commit_from_memory(bundle.file(&bundle.manifest.quick.file)).map(drop)
+        let (file, side) = (&bundle.manifest.quick.file, bundle.manifest.quick.side);
+        Network::load(self, &bundle, file, &[], QUICK_OUTPUTS)?.run(
+            &[1, 1, side, side],
+            &vec![0_u8; side * side],
+            |_| {},
+        )
     }
 
     fn plug_in_webgpu(&self, library: &Path) -> Result<(), String> {
