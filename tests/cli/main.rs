@@ -15,6 +15,7 @@ mod models;
 mod reading;
 mod reason;
 mod reference_data;
+mod released;
 mod resume;
 mod review;
 mod settings;

@@ -224,3 +224,29 @@ pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
         pause = (pause + pause / 4).min(Duration::from_millis(100));
     }
 }
+
+/// What each release has stored, as `tests/released/make` wrote it.
+pub(crate) fn releases() -> Vec<PathBuf> {
+    let entries = fs::read_dir(repository().join("tests/released")).unwrap().map(|entry| entry.unwrap().path());
+    let releases: Vec<PathBuf> = entries.filter(|path| path.is_dir()).collect();
+    assert!(!releases.is_empty());
+    releases
+}
+
+/// Every file below a folder, by its path from there.
+pub(crate) fn files_in(folder: &Path) -> Vec<(String, Vec<u8>)> {
+    let files =
+        walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    let read = |path: &Path| (path.strip_prefix(folder).unwrap().display().to_string(), fs::read(path).unwrap());
+    files.map(|file| read(file.path())).collect()
+}
+
+/// A later release may add fields, but none may be lost or changed.
+#[track_caller]
+pub(crate) fn assert_keeps(now: &str, then: &str) {
+    let (now, then) = (json_lines(now), json_lines(then));
+    assert_eq!(now.len(), then.len());
+    for (now, then) in now.iter().zip(&then) {
+        then.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(&now[field], value, "{field}"));
+    }
+}

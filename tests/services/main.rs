@@ -9,6 +9,7 @@ mod bounds;
 mod crashes;
 mod outages;
 mod quality;
+mod released;
 mod security;
 mod servers;
 mod sources;

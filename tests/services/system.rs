@@ -81,6 +81,11 @@ impl System {
     }
 
     pub(crate) fn prepare(&self) {
+        self.create_database();
+        self.ok("migrate");
+    }
+
+    pub(crate) fn create_database(&self) {
         block_on(async {
             let mut connection = PgConnection::connect(&self.servers.database_url("postgres")).await.unwrap();
             sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {}", self.id)))
@@ -88,7 +93,6 @@ impl System {
                 .await
                 .unwrap();
         });
-        self.ok("migrate");
     }
 
     /// For the commands and workers that start from now on.
