@@ -33,7 +33,9 @@ def third_party_notices(packages: list[dict[str, Any]]) -> str:
 
 
 def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    return member.replace(uid=0, gid=0, uname="", gname="", mode=member.mode | 0o444 | 0o111 * member.isdir())
+    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+    member.mode = 0o755 if member.mode & 0o100 else 0o644
+    return member
 
 
 def main() -> None:
