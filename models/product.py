@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+DEFAULT_BUNDLE = ROOT / "models/default"
 
 
 def program(variable: str, target: str) -> list[str]:

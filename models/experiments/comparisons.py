@@ -7,9 +7,8 @@ from pathlib import Path
 
 from experiments import sets
 from experiments.scores import cell_accuracy, log_loss, reasoned, table
-from product import ROOT, printed
+from product import DEFAULT_BUNDLE, printed
 
-DEFAULT = ROOT / "models/default"
 MODES = ["baseline", "joint", "unique", "wildcard"]
 MISTAKE_GRIDS = 200  # `unique` is slow on grids that it cannot mend
 CALIBRATION_PHOTOS = ["--count=1500", "--seed=2024", "--size=600", "--wide", "--perspective=0.8", "--blur=0.8"]
@@ -29,7 +28,7 @@ class Comparisons:
 
     @cached_property
     def grids(self) -> dict[str, sets.Grids]:
-        return self.read(DEFAULT)
+        return self.read(DEFAULT_BUNDLE)
 
     def options(self, title: str, choices: dict[str, list[str]]) -> None:
         rows = {name: [reasoned(grids, *how).timed() for grids in self.grids.values()] for name, how in choices.items()}
@@ -52,8 +51,8 @@ class Comparisons:
 
     def calibration(self) -> None:
         raw, photos, run = self.work / "none", self.work / "calibration", self.work / "calibration-run"
-        shutil.copytree(DEFAULT, raw, dirs_exist_ok=True)
-        neutral = json.loads((DEFAULT / "calibration.json").read_text()) | {"temperature": 1, "scaling": None}
+        shutil.copytree(DEFAULT_BUNDLE, raw, dirs_exist_ok=True)
+        neutral = json.loads((DEFAULT_BUNDLE / "calibration.json").read_text()) | {"temperature": 1, "scaling": None}
         (raw / "calibration.json").write_text(json.dumps(neutral))
         if not photos.exists():
             printed("generate", *CALIBRATION_PHOTOS, "--out", photos)

@@ -11,7 +11,7 @@ from PIL import Image
 
 import labels
 import mnist
-from product import printed
+from product import DEFAULT_BUNDLE, printed
 
 Numbers = NDArray[Any]
 
@@ -65,9 +65,8 @@ def unread(photos: Path) -> Grids:
 
 
 def read(photos: Path, run: Path, model: Path) -> Grids:
-    """With the probabilities that `model` gives. `run` keeps the logits for other calibrations of its networks."""
-    if not run.exists():
-        printed("run", photos, "--out", run, "--model", model)
+    """With the probabilities that `model`, a calibration of the default networks, gives. `run` keeps the logits."""
+    printed("run", photos, "--out", run, "--model", DEFAULT_BUNDLE)
     again = run.with_name(f"{run.name}-{model.name}")
     printed("redo", run, "--model", model, "--out", again)
     printed("export", again, "--probabilities", "--out", again.with_suffix(".parquet"))

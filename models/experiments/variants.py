@@ -15,7 +15,7 @@ from experiments import sets
 from experiments.readers import CellCnn, GridCnn, ResNet18
 from experiments.scores import cell_accuracy, reasoned, style_accuracy, table
 from networks import CLASSES
-from product import ROOT, cut
+from product import DEFAULT_BUNDLE, cut
 
 CELL, MARGIN = 24, 12  # pixels, as the cutter has them
 JITTER = 2  # pixels, for the errors of tracing
@@ -105,7 +105,7 @@ def train(variant: Variant, pages: Tensor, classes: Tensor) -> nn.Module:
 
 def compare(variants: dict[str, Variant], data: Path, work: Path) -> None:
     """Trains each, and measures it on the Assistant photos."""
-    bundle, assistant = ROOT / "models/default", data / "eval/assistant"
+    bundle, assistant = DEFAULT_BUNDLE, data / "eval/assistant"
     cut(work / "generated", ["grid"], GENERATED, bundle, "generated")
     for name in REAL_SETS:
         labelled = labels.write_training_part(data / "train" / name, work / f"{name}.csv")

@@ -112,8 +112,10 @@ fn what_cannot_be_used_is_named() {
 fn an_archives_own_table_is_its_labels() {
     let set = Set::new();
     let table = format!("file,digits\na.jpg,{}\nsub/b.jpg,{}\n", set.digits[0], set.digits[1]);
-    set.scratch.write("set.tar", tar_of(&[("notes.txt", b"Two photos."), ("./labels.csv", table.as_bytes())]));
-    set.reads_both("set.tar");
+    for name in ["./labels.csv", "in/labels.csv"] {
+        set.scratch.write("set.tar", tar_of(&[("notes.txt", b"Two photos."), (name, table.as_bytes())]));
+        set.reads_both("set.tar");
+    }
 }
 
 #[test]

@@ -65,6 +65,11 @@ fn pruning_bars_the_repair_and_the_style_aware_cost_reweighs_it() {
         assert_eq!(answer(barring)["outcome"], "no_solution");
         assert_eq!(answer(allowing), answer(""));
     }
+    scratch.run("reason cases.jsonl --alpha 0.614").assert_fails(2, "takes rows of 19");
+    scratch.write(
+        "cases.jsonl",
+        scratch.text("cases.jsonl").replace("0]", "0,0,0,0,0,0,0,0,0,0]").replace("5]", "5,0,0,0,0,0,0,0,0,0]"),
+    );
     // Each given pays for not being handwritten, and the repair is weighed as a blank.
     let expected = 36.0 * 0.386 * -1e-7_f64.ln() + 0.614 * 4_f64.ln();
     assert!((answer("--alpha 0.614")["cost"].as_f64().unwrap() - expected).abs() < 0.01);

@@ -23,11 +23,15 @@ pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Resu
         if let Some(format) = format {
             // Among several archives, a member is known by its archive too.
             let folder = if entries.len() > 1 { entry.name.as_str() } else { "" };
-            let mut own_table = None;
+            let mut tables = Vec::new();
             let walked = read_archive(open()?, format, &mut |member| {
-                if entries.len() == 1 && member.name.trim_start_matches("./") == TABLE {
-                    own_table = member.read()?;
+                // An archive is often made of a folder, and then has everything below that folder's name.
+                let path = member.name.trim_start_matches("./");
+                if entries.len() == 1 && path == TABLE {
+                    tables = vec![member.read()?];
                     return Ok(ControlFlow::Break(()));
+                } else if entries.len() == 1 && tables.len() < 2 && path.split('/').skip(1).eq([TABLE]) {
+                    tables.push(member.read()?);
                 }
                 if stem(&member.name).is_some() && member.size <= MAX_LINE as u64 {
                     labels.add_sidecar(&format!("{folder}/{}", member.name), &*member.read()?.unwrap_or_default())?;
@@ -38,8 +42,8 @@ pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Resu
                 ArchiveError::Io(cause) => unreadable(cause),
                 damage => unreadable(io::Error::other(damage)),
             })?;
-            if let Some(table) = own_table {
-                return table::read(&*table, name);
+            if let [Some(table)] = tables.as_slice() {
+                return table::read(&**table, name);
             }
         } else if stem(&entry.name).is_some() && entry.size <= MAX_LINE as u64 {
             labels.add_sidecar(&entry.name, open()?).map_err(unreadable)?;

@@ -133,6 +133,9 @@ fn report(number: u64, line: &[u8], objective: &Objective, limits: &Limits) -> a
             );
         }
     };
+    if objective.style.is_some() && probs.iter().any(|row| row.len() == 10) {
+        return invalid(id, "--alpha takes rows of 19, which tell print from handwriting".to_owned());
+    }
     let probabilities = match Probabilities::from_rows(&probs) {
         Ok(probabilities) => probabilities,
         Err(error) => return invalid(id, error.to_string()),

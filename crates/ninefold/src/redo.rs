@@ -33,10 +33,10 @@ pub(crate) struct Args {
     mode: Option<Mode>,
     #[command(flatten)]
     model: ModelOption,
-    /// The new folder, where RUN is one [default: RUN-MODE]
+    /// The new folder, where RUN is one [default: RUN-MODE, and with --model its calibration's hash]
     #[arg(long, short, env = "NINEFOLD_REDO_OUT", value_name = "DIR", conflicts_with = "name")]
     out: Option<PathBuf>,
-    /// The new name, where RUN is on the services [default: RUN-MODE]
+    /// The new name, where RUN is on the services [default: RUN-MODE, and with --model its calibration's hash]
     #[arg(long, env = "NINEFOLD_REDO_NAME", value_parser = short_name)]
     name: Option<String>,
     #[command(flatten)]

@@ -125,8 +125,8 @@ fn judge(
             Err(OutOfBudget) => doubt = Some(Doubt::OutOfBudget),
         }
     }
-    let doubt = doubt.or_else(|| rivals.iter().find(|&&(lead, _)| lead < calibration.margin).map(|&(_, doubt)| doubt));
     let doubt = doubt.or_else(|| faintly_written(probabilities, &sheet).map(Doubt::Mistake));
+    let doubt = doubt.or_else(|| rivals.iter().find(|&&(lead, _)| lead < calibration.margin).map(|&(_, doubt)| doubt));
 
     let cell_share = |cell: Cell| {
         let total: f32 = shares.all(cell, truth[cell]).map(|(_, share)| share).sum();

@@ -109,7 +109,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     bar.finish_and_clear();
     let finished = written.and_then(|()| Ok(labels.flush()?)).and_then(|()| sink.finish());
     let labels = finished.with_context(|| format!("cannot write {}", path.display()))?;
-    say(format_args!("Wrote {} photos to {}, with labels in {}.", args.count, path.display(), labels.display()));
+    say(format_args!("The photos are in {}, and their labels in {}.", path.display(), labels.display()));
     Ok(())
 }
 
