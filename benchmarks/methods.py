@@ -97,7 +97,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the public data, with the lists in puzzles/")
     parser.add_argument("parts", nargs="*", choices=["searches", "networks", "cells"], metavar="PART")
     parser.add_argument("--network", type=Path, action="append", default=[], help="one more, beside the built-in one")
-    parser.add_argument("--most", type=int, default=2000, help="puzzles of a list, for `searches` and `cells`")
+    parser.add_argument("--most", type=int, default=1000, help="puzzles of a list, for `searches` and `cells`")
     args = parser.parse_args()
     for part in args.parts or ["searches", "networks", "cells"]:
         print(f"== {part}", flush=True)
