@@ -12,7 +12,7 @@ from fit import Course
 from product import ROOT, cut, ninefold
 
 # A quarter of the puzzles are kept out of training, to calibrate on, and that takes ten.
-SPLIT = "train=0.75,calibration=0.25"
+SPLIT = "train=0.75,validation=0.25"
 MIN_CALIBRATION_PUZZLES = 10
 # The rest of each batch is generated, so that the networks keep what the run does not show.
 OWN_SHARE = 0.5
@@ -42,7 +42,7 @@ def export(run: str, label_file: str | None, work: Path) -> tuple[list[labels.Ro
         rows = read_lines(work / "photos" / name / "metadata.jsonl")
         return [row | {"file": str(work / "photos" / name / row["file_name"])} for row in rows]
 
-    return list(filter(is_located, part("train"))), part("calibration")
+    return list(filter(is_located, part("train"))), part("validation")
 
 
 def finetune(run: str, label_file: str | None, out: Path, steps: int, work: Path) -> None:
@@ -56,7 +56,7 @@ def finetune(run: str, label_file: str | None, out: Path, steps: int, work: Path
         cut(work / "generated", [name], range(2 * steps), bundle, "generated")
         course = Course(steps, batch, {"own": OWN_SHARE}, RATE)
         fit.export(name, fit.fit(name, course, work, start=ROOT / f"models/weights/{name}.pt"), bundle)
-    ninefold("run", work / "photos/calibration", "--model", bundle, "--out", work / "run")
+    ninefold("run", work / "photos/validation", "--model", bundle, "--out", work / "run")
     truth = labels.write(held_out, work / "held-out.csv")
     ninefold("calibrate", work / "run", "--labels", truth, "--trained-on", own, "--out", out)
 
