@@ -116,3 +116,22 @@ fn a_machines_reading_is_no_decision_in_another_run_unless_a_person_has_changed_
     scratch.write("all.csv", scratch.text("all.csv").replacen(&digits, &digits.replacen('0', "6", 1), 1));
     assert!(import("all.csv").contains("Saved 1 decisions"));
 }
+
+#[test]
+fn changed_records_are_decisions_in_their_own_run_and_ambiguous_in_another() {
+    let scratch = doubtful_run();
+    let mut records = scratch.records("run");
+    records[0]["digits"] = records[0]["digits"].as_str().unwrap().replacen('0', "5", 1).into();
+    let import = |records: &[Value]| {
+        scratch.write("changed.jsonl", records.iter().map(|record| format!("{record}\n")).collect::<String>());
+        scratch.run("review run --import changed.jsonl").stderr
+    };
+    let own = std::mem::replace(&mut records[1]["confidence"], json!(0.123));
+    assert!(import(&records).contains("records of another run"));
+    assert_eq!(scratch.ok("export run --status accepted"), "");
+    records[1]["confidence"] = own;
+    assert!(import(&records).contains("Saved 1 decisions"));
+    // Without their `givens`, the other rows are still the machine's.
+    records.iter_mut().for_each(|record| record["givens"] = Value::Null);
+    assert!(import(&records).contains("Saved 1 decisions"));
+}

@@ -2,11 +2,13 @@
 
 use ninefold_record::{Decision, Record, StoredRun, Verdict};
 
-use crate::{Labels, Matcher};
+use crate::{Label, LabelError, Labels, Matcher, Origin};
+
+/// Records give `confidence` to six decimals.
+const SAME_CONFIDENCE: f64 = 5e-7;
 
 impl Labels {
-    /// A row of one of our exports that no person has changed or decided about is none. Also returns how many labels
-    /// give no decision.
+    /// A row of ours that no person has changed or decided about is none. Also returns how many labels give no decision.
     pub fn as_decisions(&self, run: &dyn StoredRun, reviewer: &str) -> anyhow::Result<(Vec<Decision>, usize)> {
         let mut matcher = Matcher::new(self);
         run.each_record(&mut |record| {
@@ -14,25 +16,19 @@ impl Labels {
             Ok(())
         })?;
         let (mut decisions, mut used, mut image) = (Vec::new(), vec![false; self.all.len()], Vec::new());
+        let (mut is_of_another_run, mut differing) = (false, None);
         let mut decide = |records: Vec<Record>| {
             for (position, record) in matcher.pair(&records)? {
-                let label = &self.all[position];
-                let is_unchanged = |record: &&Record| {
-                    label.is_as_exported
-                        || (record.reading.digits, record.reading.givens) == (Some(label.digits), label.givens)
-                };
-                let decision =
-                    record.filter(|record| !(label.is_machines && is_unchanged(record))).and_then(|record| {
-                        // Only our own exports, which name the grid, are sure to have their corners as a viewer shows them.
-                        let corners = label
-                            .corners()
-                            .filter(|&corners| label.grid.is_some() && Some(corners) != record.reading.corners);
-                        Decision::on(
-                            record,
-                            Verdict::Accepted { digits: label.digits, givens: label.givens, corners },
-                            reviewer,
-                        )
-                    });
+                let (label, Some(record)) = (&self.all[position], record) else { continue };
+                if let Origin::Record { confidence } = label.origin {
+                    let both = confidence.zip(record.reading.confidence);
+                    is_of_another_run |= both.is_some_and(|(its, own)| (f64::from(its) - own).abs() > SAME_CONFIDENCE);
+                    if label.agrees_with(record) {
+                        continue;
+                    }
+                    differing.get_or_insert(label);
+                }
+                let decision = label.decision(record, reviewer).filter(|_| label.origin != Origin::Machine);
                 decisions.extend(decision.filter(|_| !std::mem::replace(&mut used[position], true)));
             }
             anyhow::Ok(())
@@ -45,7 +41,26 @@ impl Labels {
             Ok(())
         })?;
         decide(image)?;
+        if let Some(label) = differing.filter(|_| is_of_another_run) {
+            anyhow::bail!(LabelError::Mismatch(format!(
+                "these are the records of another run, so there is no telling whether a person has changed {} or that run \
+                 read it differently; import them into their own run, and then its export into this one",
+                label.name()
+            )));
+        }
         let unused = self.all.len() - decisions.len();
         Ok((decisions, unused))
+    }
+}
+
+impl Label {
+    fn agrees_with(&self, record: &Record) -> bool {
+        record.reading.digits == Some(self.digits) && (self.givens.is_none() || self.givens == record.reading.givens)
+    }
+
+    fn decision(&self, record: &Record, reviewer: &str) -> Option<Decision> {
+        // Only our own exports, which name the grid, are sure to have their corners as a viewer shows them.
+        let corners = self.corners().filter(|&corners| self.grid.is_some() && Some(corners) != record.reading.corners);
+        Decision::on(record, Verdict::Accepted { digits: self.digits, givens: self.givens, corners }, reviewer)
     }
 }

@@ -6,21 +6,11 @@ use ninefold_sudoku::{Cell, Grid, ParseGridError};
 use serde_json::{Map, Value};
 
 use crate::text::column_name;
-use crate::{Label, Labels, reading_hash};
+use crate::{Label, Labels, Origin, reading_hash};
 
 /// Fields that describe a record or a grid, and are nothing to slice by.
-const NOT_SLICES: [&str; 10] = [
-    "item",
-    "solution",
-    "pencil",
-    "mistakes",
-    "corrections",
-    "confidence",
-    "detail",
-    "puzzle",
-    "duplicate_of",
-    "reason",
-];
+const NOT_SLICES: [&str; 9] =
+    ["item", "solution", "pencil", "mistakes", "corrections", "detail", "puzzle", "duplicate_of", "reason"];
 /// A spreadsheet keeps this many digits of a number, and writes zeros for the rest.
 const SPREADSHEET_DIGITS: usize = 17;
 
@@ -53,7 +43,7 @@ impl Labels {
     /// Names are as [`column_name`] gives them. Returns whether the row had digits.
     pub(crate) fn add_row<'a>(&mut self, fields: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<bool, String> {
         let (mut file, mut source, mut hash, mut digits, mut extras) = ("", "", "", None, Vec::new());
-        let mut author = None;
+        let (mut author, mut is_machines, mut confidence) = (None, false, None);
         let mut label = Label {
             path: Box::default(),
             source_length: 0,
@@ -62,8 +52,7 @@ impl Labels {
             page: 0,
             grid: None,
             corners: None,
-            is_machines: false,
-            is_as_exported: false,
+            origin: Origin::Person,
             digits: Grid::default(),
             givens: None,
         };
@@ -84,7 +73,8 @@ impl Labels {
                 "grid" => label.grid = Some(whole()? as u8),
                 "corners" => label.corners = corners(value),
                 "labelled_by" => author = Some(value),
-                "status" => label.is_machines = ["solved", "review"].contains(&value),
+                "status" => is_machines = ["solved", "review"].contains(&value),
+                "confidence" => confidence = value.replace(',', ".").parse().ok(),
                 "reading_hash" => hash = value,
                 _ if NOT_SLICES.contains(&name) || name.is_empty() => {}
                 _ => extras.push((name, value)),
@@ -98,8 +88,13 @@ impl Labels {
         if let Some(cell) = label.givens.and_then(differs) {
             return Err(format!("`givens` has a digit at {cell} that `digits` does not"));
         }
-        label.is_machines = author.map_or(label.is_machines, |author| author == "machine");
-        label.is_as_exported = !hash.is_empty() && hash == reading_hash(&digits, label.givens.as_ref());
+        if author.map_or(is_machines, |author| author == "machine") {
+            label.origin = match label.givens.filter(|_| !hash.is_empty()) {
+                Some(givens) if hash == reading_hash(&digits, Some(&givens)) => Origin::Machine,
+                Some(_) => Origin::Person,
+                None => Origin::Record { confidence },
+            };
+        }
         // A source that is one image has that image's name already.
         if source.rsplit(['/', '\\']).next() == Some(file) {
             file = std::mem::take(&mut source);

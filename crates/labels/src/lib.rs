@@ -55,13 +55,21 @@ pub struct Label {
     /// Set where the label says which of a page's grids it is of.
     grid: Option<u8>,
     corners: Option<[[f32; 2]; 4]>,
-    /// It is from one of our exports, and no person had looked at it by then.
-    is_machines: bool,
-    /// Its `reading_hash` shows that nobody has changed it since the export.
-    is_as_exported: bool,
+    origin: Origin,
     pub digits: Grid,
     /// `None` where print is not told from handwriting.
     pub givens: Option<Grid>,
+}
+
+/// Whose word a label is. Our own records and exports can come back as labels, changed or not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Origin {
+    /// A person's; or the machine's, and changed since, as its `reading_hash` shows.
+    Person,
+    /// The machine's, and its `reading_hash` still fits.
+    Machine,
+    /// The machine's at first. Only the run that gave it this `confidence` can tell whether it has been changed.
+    Record { confidence: Option<f32> },
 }
 
 impl Label {
