@@ -33,13 +33,13 @@ def evaluated(photos: Path) -> dict[str, Any]:
     return figures
 
 
-def generated(atlases: Path, count: int, wide: bool, scratch: Path) -> None:
+def generated(atlases: Path, count: int, wide: bool, mistakes: int, scratch: Path) -> None:
     looks = ["--size=800", "--wide", "--perspective=0.8", "--blur=0.8"] if wide else []
     fonts, hands = (
         f"--{option}={atlases / name}-held-out.png" for option, name in (("fonts", "print"), ("hands", "hand"))
     )
     command = [system.NINEFOLD, "generate", f"--count={count}", "--seed=2027", fonts, hands, *looks]
-    subprocess.run([*command, "--out", scratch / "photos"], check=True)
+    subprocess.run([*command, f"--mistakes={mistakes}", "--out", scratch / "photos"], check=True)
     figures = evaluated(scratch / "photos")
     print(
         {name: figures[name] for name in ("labelled", "read", "styled", "solved", "wrong")},
@@ -99,6 +99,7 @@ def main() -> None:
     unseen.add_argument("atlases", type=Path, help="the work folder of models/train.py")
     unseen.add_argument("--count", type=int, default=10_000)
     unseen.add_argument("--wide", action="store_true")
+    unseen.add_argument("--mistakes", type=int, default=0, help="on each page")
     pasted = commands.add_parser("mistakes", help="wrong digits from MNIST's test set, pasted into filled photos")
     for name in ("filled", "clean", "mnist"):
         pasted.add_argument(name, type=Path)
@@ -107,7 +108,7 @@ def main() -> None:
         scratch = args.keep or Path(temporary)
         scratch.mkdir(exist_ok=True)
         if args.command == "generated":
-            generated(args.atlases, args.count, args.wide, scratch)
+            generated(args.atlases, args.count, args.wide, args.mistakes, scratch)
         else:
             mistakes(args.filled, args.clean, args.mnist, scratch)
 

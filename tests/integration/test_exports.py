@@ -20,7 +20,7 @@ SPLIT = "--split=train=0.6,test=0.4"
 @pytest.fixture(scope="module")
 def exporter(tmp_path_factory):
     ninefold = Ninefold(tmp_path_factory.mktemp("exports"))
-    ninefold("generate", "-n", "10", "--size=500", "--mistakes=1", "--out", "photos/train_test.zip")
+    ninefold("generate", "-n", "30", "--size=500", "--mistakes=1", "--out", "photos/train_test.zip")
     shutil.copy(ROOT / "examples/printed.jpg", ninefold.folder / "photos")
     Image.open(ROOT / "examples/mistakes.jpg").save(ninefold.folder / "photos/a.b.png")
     (ninefold.folder / "photos/empty.jpg").touch()

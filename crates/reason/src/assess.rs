@@ -125,8 +125,10 @@ fn judge(
             Err(OutOfBudget) => doubt = Some(Doubt::OutOfBudget),
         }
     }
-    let doubt = doubt.or_else(|| faintly_written(probabilities, &sheet).map(Doubt::Mistake));
-    let doubt = doubt.or_else(|| rivals.iter().find(|&&(lead, _)| lead < calibration.margin).map(|&(_, doubt)| doubt));
+    let doubt = doubt
+        .or_else(|| faintly_written(probabilities, &sheet).map(Doubt::Mistake))
+        .or_else(|| rivals.iter().find(|&&(lead, _)| lead < calibration.margin).map(|&(_, doubt)| doubt))
+        .or_else(|| further_mistake(probabilities, &sheet, &truth, calibration.margin).map(Doubt::Mistake));
 
     let cell_share = |cell: Cell| {
         let total: f32 = shares.all(cell, truth[cell]).map(|(_, share)| share).sum();
@@ -187,10 +189,24 @@ fn closest_cell(shares: &Shares, sheet: &Sheet, truth: &PerCell<Digit>) -> (f32,
 /// A cell that is read as empty, and may hold a faint digit. If that would be a mistake, the cell leads it in
 /// [`closest_cell`] mostly because mistakes are rare, which is no ground to vouch for this page.
 fn faintly_written(probabilities: &Probabilities, sheet: &Sheet) -> Option<Cell> {
-    Cell::all().filter(|&cell| sheet[cell] == Mark::Blank).find(|&cell| {
-        let least = probabilities.of(cell, Mark::Blank) * (-EMPTY_LEAD).exp();
-        Digit::all().any(|digit| probabilities.of(cell, Mark::Written(digit)) > least)
-    })
+    let mut empty = Cell::all().filter(|&cell| sheet[cell] == Mark::Blank);
+    empty.find(|&cell| lead_over_handwriting(probabilities, cell, None) < EMPTY_LEAD)
+}
+
+/// A digit that may be one more mistake, on a page that has one. This player is known to err, so that a digit fits the
+/// solution is no ground to vouch for it.
+fn further_mistake(probabilities: &Probabilities, sheet: &Sheet, truth: &PerCell<Digit>, margin: f32) -> Option<Cell> {
+    let mut filled = Cell::all().filter(|&cell| sheet[cell] != Mark::Blank);
+    filled.clone().find(|&cell| sheet[cell].digit() != Some(truth[cell]))?;
+    filled.find(|&cell| lead_over_handwriting(probabilities, cell, sheet[cell].digit()) < margin)
+}
+
+/// The nats by which the network alone prefers `read`, a digit or none, to any other digit in handwriting.
+fn lead_over_handwriting(probabilities: &Probabilities, cell: Cell, read: Option<Digit>) -> f32 {
+    let of = |mark| probabilities.of(cell, mark);
+    let own = read.map_or(of(Mark::Blank), |digit| of(Mark::Printed(digit)) + of(Mark::Written(digit)));
+    let others = Digit::all().filter(|&digit| Some(digit) != read).map(|digit| of(Mark::Written(digit)));
+    (own / others.fold(0.0, f32::max)).ln()
 }
 
 /// The lead over the likeliest other solution, if that is less than `margin`.

@@ -149,6 +149,18 @@ fn unclear_handwriting_is_corrected_doubted_or_called_a_mistake() {
 }
 
 #[test]
+fn beside_a_mistake_a_digit_is_not_vouched_for_because_it_fits() {
+    for (mistakes, lead, is_doubted) in [(0, -1.0, false), (1, -1.0, true), (1, -4.0, false)] {
+        let mut page = Page::new(1.0, mistakes);
+        let (cell, digit) =
+            page.puzzle.solution.filled().find(|&(cell, digit)| page.sheet[cell] == Mark::Written(digit)).unwrap();
+        page.logits[cell][Mark::Written(next(digit)).class()] = 14.0 + lead;
+        let assessment = page.assess();
+        assert_eq!((assessment.sheet, assessment.doubt), (page.sheet, is_doubted.then_some(Doubt::Mistake(cell))));
+    }
+}
+
+#[test]
 fn print_is_repaired_only_up_to_the_limit() {
     for (lead, doubt) in [(1.0, None), (5.0, Some(Doubt::Repaired)), (9.0, Some(Doubt::BreaksRules))] {
         let mut page = Page::new(1.0, 0);

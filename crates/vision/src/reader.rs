@@ -2,7 +2,7 @@
 //! and the doubtful ones again with the careful one, and weighs each against its page.
 
 use ninefold_bundle::Bundle;
-use ninefold_sudoku::{Candidates, Cell, Mark, PerCell, Sheet, Solutions, check};
+use ninefold_sudoku::{Candidates, Cell, Grid, Mark, PerCell, Sheet, check};
 
 use crate::cells::{CAREFUL_OUTPUTS, Pose, QUICK_OUTPUTS};
 use crate::classifier::Classifier;
@@ -20,8 +20,10 @@ const FULL_LEAD: f32 = 1.0;
 /// Each nat more costs time on every photo, and catches a few more of the quick network's errors.
 const SURE_OF_CLASS: f32 = 2.5;
 const SURE_OF_DIGIT: f32 = 6.0;
-/// The same for a digit, in a grid whose first reading is not a proper puzzle.
+/// The same for a digit, in a grid whose first reading is not a proper puzzle, or has a player's mistake.
 const SURE_DESPITE_THE_RULES: f32 = 8.0;
+/// Handwriting is taken for a mistake when it leads the solution's digit by this many nats.
+const CLEAR_MISTAKE: f32 = 4.0;
 /// Above this logit, a cell may be hidden.
 const MAYBE_HIDDEN: f32 = -2.0;
 /// The logit of being hidden that a cell gets when the middle of it is outside the picture.
@@ -155,9 +157,10 @@ impl Reader {
         Ok(())
     }
 
-    /// Has the careful network score the cells that the quick one doubts, and then those that the rules do.
+    /// Has the careful network score the cells that the quick one doubts, then those that the rules do, and then
+    /// those that the rules cannot confirm.
     fn look_again(&mut self, drafts: &mut [Draft]) -> Result<(), NetworkError> {
-        for doubts in [Draft::unsure_cells, Draft::cells_that_the_rules_doubt] {
+        for doubts in [Draft::unsure_cells, Draft::cells_that_the_rules_doubt, Draft::handwriting_beside_a_mistake] {
             let mut cells = pick(drafts, doubts);
             cells.retain(|&(index, cell)| !drafts[index].scored(cell).seen_carefully);
             let views = |&(index, cell): &(usize, Cell)| {
@@ -216,17 +219,34 @@ impl<'a> Draft<'a> {
     /// Handwriting that differs from the solution of the print; or, if the print has no single solution, digits
     /// that clash and all that are less than certain.
     fn cells_that_the_rules_doubt(&self) -> PerCell<bool> {
-        let scores = self.scores();
-        let sheet: Sheet = scores.map(|scores| Mark::likeliest(&scores.logits));
+        let (sheet, solution) = self.reading();
         let digits = sheet.digits();
-        if let Some(Solutions::One(solution)) = Candidates::from(&sheet.givens()).solve_within(MAX_GUESSES) {
+        if let Some(solution) = solution {
             return PerCell::from_fn(|cell| digits[cell].is_some() && digits[cell] != solution[cell]);
         }
-        let mut doubts = scores.map(|scores| scores.leads().0 < SURE_DESPITE_THE_RULES);
+        let mut doubts = self.scores().map(|scores| scores.leads().0 < SURE_DESPITE_THE_RULES);
         for (a, b) in check::clashes(&digits) {
             (doubts[a], doubts[b]) = (true, true);
         }
         doubts
+    }
+
+    /// Where a player has made one mistake, any of their digits that is less than certain may be another.
+    fn handwriting_beside_a_mistake(&self) -> PerCell<bool> {
+        let (sheet, solution) = self.reading();
+        let has_mistake = solution.iter().flat_map(Grid::filled).any(|(cell, digit)| {
+            let logit = |mark: Mark| self.scored(cell).logits[mark.class()];
+            sheet[cell].is_written() && logit(sheet[cell]) - logit(Mark::Written(digit)) > CLEAR_MISTAKE
+        });
+        PerCell::from_fn(|cell| {
+            has_mistake && sheet[cell].is_written() && self.scored(cell).leads().1 < SURE_DESPITE_THE_RULES
+        })
+    }
+
+    /// The likeliest mark of each cell, and the solution of the print, if it has just one.
+    fn reading(&self) -> (Sheet, Option<Grid>) {
+        let sheet = Sheet::from_fn(|cell| Mark::likeliest(&self.scored(cell).logits));
+        (sheet, Candidates::from(&sheet.givens()).solve_within(MAX_GUESSES).and_then(|found| found.unique()))
     }
 
     fn into_sighting(self, mut cells: PerCell<CellScores>) -> Sighting {
