@@ -120,7 +120,7 @@ def coordination(_: Path, scratch: Path) -> None:
 
 
 def memory(_: Path, scratch: Path) -> None:
-    system.ninefold("generate", "--count=20000", "--size=360", "--out", scratch / "photos.tar.zst")
+    system.ninefold("generate", "--count=100000", "--size=360", "--out", scratch / "photos.tar.zst")
     with started(scratch) as services:
         spent, _parts = services.job([scratch / "photos.tar.zst"], "job", [])
-        print(f"worker all, 20000 images: peak MB in each quarter: {spent.peaks()}")
+        print(f"worker all, 100000 images: peak MB in each quarter: {spent.peaks()}")
