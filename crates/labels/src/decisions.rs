@@ -20,6 +20,9 @@ impl Labels {
         let mut decide = |records: Vec<Record>| {
             for (position, record) in matcher.pair(&records)? {
                 let (label, Some(record)) = (&self.all[position], record) else { continue };
+                if label.origin == Origin::Machine {
+                    continue;
+                }
                 if let Origin::Record { confidence } = label.origin {
                     let both = confidence.zip(record.reading.confidence);
                     is_of_another_run |= both.is_some_and(|(its, own)| (f64::from(its) - own).abs() > SAME_CONFIDENCE);
@@ -28,7 +31,7 @@ impl Labels {
                     }
                     differing.get_or_insert(label);
                 }
-                let decision = label.decision(record, reviewer).filter(|_| label.origin != Origin::Machine);
+                let decision = label.decision(record, reviewer);
                 decisions.extend(decision.filter(|_| !std::mem::replace(&mut used[position], true)));
             }
             anyhow::Ok(())

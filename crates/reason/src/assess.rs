@@ -196,17 +196,21 @@ fn faintly_written(probabilities: &Probabilities, sheet: &Sheet) -> Option<Cell>
 /// A digit that may be one more mistake, on a page that has one. This player is known to err, so that a digit fits the
 /// solution is no ground to vouch for it.
 fn further_mistake(probabilities: &Probabilities, sheet: &Sheet, truth: &PerCell<Digit>, margin: f32) -> Option<Cell> {
-    let mut filled = Cell::all().filter(|&cell| sheet[cell] != Mark::Blank);
-    filled.clone().find(|&cell| sheet[cell].digit() != Some(truth[cell]))?;
-    filled.find(|&cell| lead_over_handwriting(probabilities, cell, sheet[cell].digit()) < margin)
+    let digits = sheet.digits();
+    if digits.filled().all(|(cell, digit)| digit == truth[cell]) {
+        return None;
+    }
+    digits
+        .filled()
+        .map(|(cell, _)| cell)
+        .find(|&cell| lead_over_handwriting(probabilities, cell, digits[cell]) < margin)
 }
 
 /// The nats by which the network alone prefers `read`, a digit or none, to any other digit in handwriting.
 fn lead_over_handwriting(probabilities: &Probabilities, cell: Cell, read: Option<Digit>) -> f32 {
-    let of = |mark| probabilities.of(cell, mark);
-    let own = read.map_or(of(Mark::Blank), |digit| of(Mark::Printed(digit)) + of(Mark::Written(digit)));
-    let others = Digit::all().filter(|&digit| Some(digit) != read).map(|digit| of(Mark::Written(digit)));
-    (own / others.fold(0.0, f32::max)).ln()
+    let others = Digit::all().filter(|&digit| Some(digit) != read);
+    let rival = others.map(|digit| probabilities.of(cell, Mark::Written(digit))).fold(0.0, f32::max);
+    (probabilities.of_content(cell, read) / rival).ln()
 }
 
 /// The lead over the likeliest other solution, if that is less than `margin`.
