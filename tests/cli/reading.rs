@@ -113,7 +113,7 @@ fn a_page_that_is_no_proper_puzzle_is_reported_as_it_is() {
         let (cell, digit) = puzzle.givens.filled().next().unwrap();
         let neighbour = Cell::all().find(|&other| other.row() == cell.row() && sheet[other] == Mark::Blank).unwrap();
         for (at, mark, reason) in
-            [(cell, Mark::Blank, "several_solutions"), (neighbour, Mark::Printed(digit), "breaks_rules")]
+            [(cell, Mark::Blank, "several_solutions"), (neighbour, Mark::Clue(digit), "breaks_rules")]
         {
             let mut sheet = sheet;
             sheet[at] = mark;

@@ -49,7 +49,7 @@ fn the_most_doubtful_come_first_with_their_photos_and_decisions_outlive_solving_
 }
 
 #[test]
-fn a_reviewer_is_told_of_anothers_decision_and_a_torn_one_is_written_over() {
+fn a_reviewer_is_told_of_anothers_decision_and_a_torn_one_is_entry_over() {
     let scratch = doubtful_run();
     scratch.write("run/decisions.jsonl", "{\"sha256\":\"ab");
     let [ada, bob] = ["ada", "bob"].map(|name| scratch.review(&format!("run --reviewer {name}")));

@@ -15,7 +15,7 @@ const INSET: f64 = 0.08;
 pub(crate) fn config() -> String {
     let label = |class| {
         let mark = Mark::from_class(class);
-        let colour = if mark.is_written() { "#2563eb" } else { "#0f766e" };
+        let colour = if mark.is_entry() { "#2563eb" } else { "#0f766e" };
         tag(mark).map(|tag| format!("    <Label value=\"{tag}\" background=\"{colour}\"/>\n"))
     };
     let labels: String = (0..Mark::CLASSES).filter_map(label).collect();

@@ -12,7 +12,7 @@ pub const MARGIN: f64 = 0.25;
 
 /// `None` for an empty cell, which has no box.
 pub fn tag(mark: Mark) -> Option<String> {
-    mark.digit().map(|digit| format!("{} {}", if mark.is_written() { "handwritten" } else { "printed" }, digit.get()))
+    mark.digit().map(|digit| format!("{} {}", if mark.is_entry() { "handwritten" } else { "printed" }, digit.get()))
 }
 
 /// Where a line of the grid lies in a task's picture, in percent.

@@ -143,10 +143,10 @@ fn judge(
 fn repair(shares: &Shares, answer: &Answer, sheet: &Sheet, truth: &PerCell<Digit>, wildcard_cost: f32) -> f32 {
     let of_cell = |cell: Cell| match (Mark::likeliest(shares.probabilities.row(cell)), sheet[cell]) {
         // A wildcard may have freed this print cheaply, and then it was not even taken for handwriting.
-        (printed @ Mark::Printed(_), Mark::Blank) => {
+        (printed @ Mark::Clue(_), Mark::Blank) => {
             (shares.probabilities.of(cell, printed) / shares.of(cell, truth[cell], Mark::Blank)).ln()
         }
-        (_, Mark::Written(_)) if answer.reading[cell].is_none() => (answer.excess[cell] - wildcard_cost).max(0.0),
+        (_, Mark::Entry(_)) if answer.reading[cell].is_none() => (answer.excess[cell] - wildcard_cost).max(0.0),
         _ => answer.excess[cell],
     };
     Cell::all().map(of_cell).sum::<f32>().max(0.0)
@@ -159,14 +159,13 @@ fn restyle(shares: &Shares, sheet: &mut Sheet, solution: &Grid, allowance: f32) 
     while let Solutions::Several(a, b) = solve(&restyled.givens())? {
         let other = if a == *solution { b } else { a };
         let price = |(cell, digit): (Cell, Digit)| {
-            let [written, printed] =
-                [Mark::Written(digit), Mark::Printed(digit)].map(|mark| shares.of(cell, digit, mark));
-            (restyled[cell] == Mark::Written(digit) && other[cell] != Some(digit))
+            let [written, printed] = [Mark::Entry(digit), Mark::Clue(digit)].map(|mark| shares.of(cell, digit, mark));
+            (restyled[cell] == Mark::Entry(digit) && other[cell] != Some(digit))
                 .then(|| (cell, digit, (written / printed).ln()))
         };
         match solution.filled().filter_map(price).min_by(|x, y| x.2.total_cmp(&y.2)) {
             Some((cell, digit, price)) if spent + price <= allowance => {
-                (restyled[cell], spent) = (Mark::Printed(digit), spent + price)
+                (restyled[cell], spent) = (Mark::Clue(digit), spent + price)
             }
             _ => return Ok(None),
         }
@@ -209,7 +208,7 @@ fn further_mistake(probabilities: &Probabilities, sheet: &Sheet, truth: &PerCell
 /// The nats by which the network alone prefers `read`, a digit or none, to any other digit in handwriting.
 fn lead_over_handwriting(probabilities: &Probabilities, cell: Cell, read: Option<Digit>) -> f32 {
     let others = Digit::all().filter(|&digit| Some(digit) != read);
-    let rival = others.map(|digit| probabilities.of(cell, Mark::Written(digit))).fold(0.0, f32::max);
+    let rival = others.map(|digit| probabilities.of(cell, Mark::Entry(digit))).fold(0.0, f32::max);
     (probabilities.of_content(cell, read) / rival).ln()
 }
 

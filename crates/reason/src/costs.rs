@@ -42,8 +42,8 @@ impl Costs {
         let digit = |cell, digit| match objective.style {
             None => cost(probabilities.of_digit(cell, digit)),
             Some(alpha) => {
-                weighted(alpha, probabilities.of(cell, Mark::Printed(digit)))
-                    + weighted(1.0 - alpha, probabilities.of(cell, Mark::Written(digit)))
+                weighted(alpha, probabilities.of(cell, Mark::Clue(digit)))
+                    + weighted(1.0 - alpha, probabilities.of(cell, Mark::Entry(digit)))
             }
         };
         let mut costs = Self {

@@ -70,12 +70,12 @@ impl Probabilities {
 
     /// Of this digit, printed or handwritten.
     pub fn of_digit(&self, cell: Cell, digit: Digit) -> f32 {
-        self.of(cell, Mark::Printed(digit)) + self.of(cell, Mark::Written(digit))
+        self.of(cell, Mark::Clue(digit)) + self.of(cell, Mark::Entry(digit))
     }
 
     /// Of any handwritten digit.
     pub fn of_handwriting(&self, cell: Cell) -> f32 {
-        Digit::all().map(|digit| self.of(cell, Mark::Written(digit))).sum()
+        Digit::all().map(|digit| self.of(cell, Mark::Entry(digit))).sum()
     }
 
     /// The network's own reading: each cell's most likely class.

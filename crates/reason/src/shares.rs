@@ -23,7 +23,7 @@ impl<'a> Shares<'a> {
         let mut shares = Self { probabilities, mistake_rates: PerCell::from_fn(|_| usual) };
         for _ in 0..ROUNDS {
             let marks = PerCell::from_fn(|cell| shares.best(cell, truth[cell], |_| true).0);
-            let written = PerCell::from_fn(|cell| f32::from(marks[cell].is_written()));
+            let written = PerCell::from_fn(|cell| f32::from(marks[cell].is_entry()));
             let wrong = PerCell::from_fn(|cell| f32::from(marks[cell].digit().is_some_and(|read| read != truth[cell])));
             let (all_written, all_wrong): (f32, f32) = (written.values().sum(), wrong.values().sum());
             shares.mistake_rates = PerCell::from_fn(|cell| {
@@ -36,10 +36,10 @@ impl<'a> Shares<'a> {
     /// How well `mark` explains the cell if its solution is `truth`. Print is never wrong.
     pub(crate) fn of(&self, cell: Cell, truth: Digit, mark: Mark) -> f32 {
         let prior = match mark {
-            Mark::Printed(digit) if digit != truth => 0.0,
-            Mark::Written(digit) if digit != truth => self.mistake_rates[cell] / 8.0,
-            Mark::Written(_) => 1.0 - self.mistake_rates[cell],
-            Mark::Printed(_) => 1.0,
+            Mark::Clue(digit) if digit != truth => 0.0,
+            Mark::Entry(digit) if digit != truth => self.mistake_rates[cell] / 8.0,
+            Mark::Entry(_) => 1.0 - self.mistake_rates[cell],
+            Mark::Clue(_) => 1.0,
             // The network has spread the chance of a digit over all nine, where the solution leaves one.
             Mark::Blank => 1.0 / 9.0,
         };
@@ -47,7 +47,7 @@ impl<'a> Shares<'a> {
     }
 
     pub(crate) fn all(&self, cell: Cell, truth: Digit) -> impl Iterator<Item = (Mark, f32)> {
-        let marks = [Mark::Blank, Mark::Printed(truth)].into_iter().chain(Digit::all().map(Mark::Written));
+        let marks = [Mark::Blank, Mark::Clue(truth)].into_iter().chain(Digit::all().map(Mark::Entry));
         marks.map(move |mark| (mark, self.of(cell, truth, mark)))
     }
 

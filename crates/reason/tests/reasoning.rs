@@ -117,7 +117,7 @@ fn next(digit: Digit) -> Digit {
 }
 
 fn is_printed(mark: Mark) -> bool {
-    matches!(mark, Mark::Printed(_))
+    matches!(mark, Mark::Clue(_))
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn unclear_handwriting_is_corrected_doubted_or_called_a_mistake() {
         [(1.0, true, false), (6.0, true, true), (8.0, false, true), (12.0, false, false)]
     {
         let mut page = Page::new(1.0, 0);
-        let cell = page.misread(Mark::is_written, |digit| Mark::Written(next(digit)), lead);
+        let cell = page.misread(Mark::is_entry, |digit| Mark::Entry(next(digit)), lead);
         let assessment = page.assess();
         assert_eq!(
             (assessment.sheet == page.sheet, assessment.doubt),
@@ -153,8 +153,8 @@ fn beside_a_mistake_a_digit_is_not_vouched_for_because_it_fits() {
     for (mistakes, lead, is_doubted) in [(0, -1.0, false), (1, -1.0, true), (1, -4.0, false)] {
         let mut page = Page::new(1.0, mistakes);
         let (cell, digit) =
-            page.puzzle.solution.filled().find(|&(cell, digit)| page.sheet[cell] == Mark::Written(digit)).unwrap();
-        page.logits[cell][Mark::Written(next(digit)).class()] = 14.0 + lead;
+            page.puzzle.solution.filled().find(|&(cell, digit)| page.sheet[cell] == Mark::Entry(digit)).unwrap();
+        page.logits[cell][Mark::Entry(next(digit)).class()] = 14.0 + lead;
         let assessment = page.assess();
         assert_eq!((assessment.sheet, assessment.doubt), (page.sheet, is_doubted.then_some(Doubt::Mistake(cell))));
     }
@@ -167,7 +167,7 @@ fn print_is_repaired_only_up_to_the_limit() {
         let (cell, _) = page.puzzle.givens.filled().next().unwrap();
         let (_, clash) =
             page.puzzle.givens.filled().find(|&(other, _)| other != cell && other.col() == cell.col()).unwrap();
-        page.logits[cell][Mark::Printed(clash).class()] = 14.0 + lead;
+        page.logits[cell][Mark::Clue(clash).class()] = 14.0 + lead;
         let assessment = page.assess();
         let is_repaired = doubt != Some(Doubt::BreaksRules);
         assert_eq!(
@@ -189,7 +189,7 @@ fn a_clue_that_looks_blank_is_restored_for_review() {
 fn handwriting_does_not_make_up_for_a_missing_clue() {
     for (lead, doubt) in [(1.0, None), (9.0, Some(Doubt::AmbiguousGivens))] {
         let mut page = Page::new(1.0, 0);
-        page.misread(is_printed, Mark::Written, lead);
+        page.misread(is_printed, Mark::Entry, lead);
         let assessment = page.assess();
         assert_eq!((assessment.doubt, assessment.sheet == page.sheet), (doubt, doubt.is_none()));
     }
@@ -206,7 +206,7 @@ fn a_digit_that_could_belong_to_another_solution_is_doubted() {
         ninefold_sudoku::Grid::from_fn(|at| if at == cell { Some(other) } else { givens[at] }).solve().any().is_some()
     };
     let (cell, other) = alternatives.into_iter().find(has_solution).unwrap();
-    page.logits[cell][Mark::Printed(other).class()] = 13.0;
+    page.logits[cell][Mark::Clue(other).class()] = 13.0;
     assert_eq!(page.assess().doubt, Some(Doubt::RivalSolution));
 }
 
@@ -225,10 +225,10 @@ fn noise_ends_within_its_budget_and_in_doubt() {
 #[test]
 fn unclear_handwriting_elsewhere_does_not_hide_a_repair() {
     let mut page = Page::new(1.0, 0);
-    for (cell, digit) in page.puzzle.solution.filled().filter(|&(cell, _)| page.sheet[cell].is_written()) {
-        page.logits[cell][Mark::Written(next(digit)).class()] = 13.0;
+    for (cell, digit) in page.puzzle.solution.filled().filter(|&(cell, _)| page.sheet[cell].is_entry()) {
+        page.logits[cell][Mark::Entry(next(digit)).class()] = 13.0;
     }
-    page.misread(is_printed, |digit| Mark::Printed(next(digit)), 11.0);
+    page.misread(is_printed, |digit| Mark::Clue(next(digit)), 11.0);
     assert!(page.assess().doubt.is_some());
 }
 
@@ -237,7 +237,7 @@ fn a_wildcard_does_not_make_clear_print_vanish() {
     let mut page = Page::new(0.0, 0);
     let (cell, digit) = page.puzzle.givens.filled().next().unwrap();
     let extra = Cell::all().find(|&other| other.row() == cell.row() && page.sheet[other] == Mark::Blank).unwrap();
-    (page.logits[extra][Mark::Printed(digit).class()], page.logits[extra][Mark::Written(digit).class()]) = (25.0, 18.0);
+    (page.logits[extra][Mark::Clue(digit).class()], page.logits[extra][Mark::Entry(digit).class()]) = (25.0, 18.0);
     assert_eq!(page.assess().doubt, Some(Doubt::BreaksRules));
 }
 
@@ -245,7 +245,7 @@ fn a_wildcard_does_not_make_clear_print_vanish() {
 fn a_faint_digit_is_not_passed_over_because_it_would_be_a_mistake() {
     for (lead, is_doubted) in [(-3.0, true), (-5.0, false)] {
         let mut page = Page::new(0.0, 0);
-        let cell = page.misread(|mark| mark == Mark::Blank, |digit| Mark::Written(next(digit)), lead);
+        let cell = page.misread(|mark| mark == Mark::Blank, |digit| Mark::Entry(next(digit)), lead);
         assert_eq!(page.assess().doubt, is_doubted.then_some(Doubt::Mistake(cell)));
     }
 }

@@ -37,7 +37,7 @@ impl Puzzle {
         let count = ((empty.len() as f32 * filled).round() as usize).max(mistakes);
         for (order, &(cell, digit)) in empty.iter().take(count).enumerate() {
             let error = if order < mistakes { rng.usize(1..9) } else { 0 };
-            sheet[cell] = Mark::Written(Digit::from_index((digit.index() + error) % 9));
+            sheet[cell] = Mark::Entry(Digit::from_index((digit.index() + error) % 9));
         }
         sheet
     }

@@ -1,4 +1,4 @@
-//! What is on a page: for each cell nothing, a printed digit or a handwritten one.
+//! What is on a page: for each cell nothing, one of the puzzle's clues, or a player's entry.
 
 use crate::{Digit, Grid, PerCell};
 
@@ -6,19 +6,19 @@ use crate::{Digit, Grid, PerCell};
 pub enum Mark {
     #[default]
     Blank,
-    Printed(Digit),
-    Written(Digit),
+    Clue(Digit),
+    Entry(Digit),
 }
 
 impl Mark {
-    /// The classes that a network tells apart: blank, printed 1-9, handwritten 1-9.
+    /// The classes that a network tells apart: blank, the clues 1-9, the entries 1-9.
     pub const CLASSES: usize = 19;
 
     pub fn from_class(class: usize) -> Self {
         match class {
             0 => Self::Blank,
-            1..=9 => Self::Printed(Digit::from_index(class - 1)),
-            _ => Self::Written(Digit::from_index(class - 10)),
+            1..=9 => Self::Clue(Digit::from_index(class - 1)),
+            _ => Self::Entry(Digit::from_index(class - 10)),
         }
     }
 
@@ -32,42 +32,42 @@ impl Mark {
     pub fn class(self) -> usize {
         match self {
             Self::Blank => 0,
-            Self::Printed(digit) => 1 + digit.index(),
-            Self::Written(digit) => 10 + digit.index(),
+            Self::Clue(digit) => 1 + digit.index(),
+            Self::Entry(digit) => 10 + digit.index(),
         }
     }
 
     pub fn digit(self) -> Option<Digit> {
         match self {
             Self::Blank => None,
-            Self::Printed(digit) | Self::Written(digit) => Some(digit),
+            Self::Clue(digit) | Self::Entry(digit) => Some(digit),
         }
     }
 
-    pub fn is_written(self) -> bool {
-        matches!(self, Self::Written(_))
+    pub fn is_entry(self) -> bool {
+        matches!(self, Self::Entry(_))
     }
 }
 
 pub type Sheet = PerCell<Mark>;
 
 impl Sheet {
-    /// The page on which `givens` are printed and the rest of `digits` is handwritten.
+    /// The page on which `givens` are the clues and the rest of `digits` are entries.
     pub fn from_grids(digits: &Grid, givens: &Grid) -> Self {
         Self::from_fn(|cell| match (givens[cell], digits[cell]) {
-            (Some(digit), _) => Mark::Printed(digit),
-            (None, Some(digit)) => Mark::Written(digit),
+            (Some(digit), _) => Mark::Clue(digit),
+            (None, Some(digit)) => Mark::Entry(digit),
             (None, None) => Mark::Blank,
         })
     }
 
-    /// Every digit, printed or handwritten.
+    /// Every digit, clue or entry.
     pub fn digits(&self) -> Grid {
         Grid::from_fn(|cell| self[cell].digit())
     }
 
-    /// The printed digits alone.
+    /// The clues alone.
     pub fn givens(&self) -> Grid {
-        Grid::from_fn(|cell| self[cell].digit().filter(|_| !self[cell].is_written()))
+        Grid::from_fn(|cell| self[cell].digit().filter(|_| !self[cell].is_entry()))
     }
 }

@@ -37,12 +37,12 @@ impl Printer<'_> {
         for (cell, &mark) in sheet.iter() {
             let at = centre(cell);
             match mark {
-                Mark::Printed(digit) => {
+                Mark::Clue(digit) => {
                     let spot = Spot { centre: at + off_centre, height: self.style.type_height };
                     self.print(digit, spot.centre, spot.height, inks[cell]);
                     drawn[cell].digit = Some(spot);
                 }
-                Mark::Written(digit) => drawn[cell].digit = Some(self.answer(&player, digit, at)),
+                Mark::Entry(digit) => drawn[cell].digit = Some(self.answer(&player, digit, at)),
                 Mark::Blank => drawn[cell].pencilled = self.leave_empty(&player, at, inks[cell]),
             }
             drawn[cell].digit = drawn[cell].digit.map(|spot| Spot { centre: spot.centre - origin, ..spot });
@@ -99,7 +99,7 @@ impl Printer<'_> {
         let scattered = PerCell::from_fn(|_| rng.chance(0.12));
         let patterns: [Pattern; 5] = [
             (0.14, 0.15, &|cell| cell.units()[2] % 2 == chosen.index() % 2),
-            (0.05, 0.2, &|cell| matches!(sheet[cell], Mark::Printed(_))),
+            (0.05, 0.2, &|cell| matches!(sheet[cell], Mark::Clue(_))),
             (0.12, 0.15, &|cell| scattered[cell]),
             (0.0, 0.45, &|cell| cell.units().iter().any(|unit| chosen.units().contains(unit))),
             (0.0, 0.4, &|cell| sheet[cell] != Mark::Blank && sheet[cell] == sheet[chosen]),

@@ -132,7 +132,7 @@ impl Studio {
         for (slot, origin) in slots(&camera, size, pitch).into_iter().enumerate() {
             if let Some(sheet) = sheets.get(slot) {
                 let sheet =
-                    if on_screen { sheet.map(|mark| mark.digit().map_or(Mark::Blank, Mark::Printed)) } else { *sheet };
+                    if on_screen { sheet.map(|mark| mark.digit().map_or(Mark::Blank, Mark::Clue)) } else { *sheet };
                 let cells = printer.puzzle(&sheet, origin);
                 let lattice = Lattice::from_fn(|at| camera.pixel_at(origin + at));
                 grids.push(DrawnGrid { sheet, lattice, cells, hidden: PerCell::default() });

@@ -119,7 +119,7 @@ impl TrueGrid {
     /// The class of a cell; for a digit of unknown style, 19 for a 1 and so on.
     pub(crate) fn class(&self, cell: Cell) -> usize {
         match self.sheet[cell] {
-            Mark::Written(digit) if !self.styled => Mark::CLASSES + digit.index(),
+            Mark::Entry(digit) if !self.styled => Mark::CLASSES + digit.index(),
             mark => mark.class(),
         }
     }

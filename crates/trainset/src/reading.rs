@@ -105,7 +105,7 @@ fn careful_share(scores: &CellScores) -> f32 {
     let (class, digit) = scores.leads();
     if class < DOUBTFUL.0 || digit < DOUBTFUL.1 {
         1.0
-    } else if Mark::likeliest(&scores.logits).is_written() {
+    } else if Mark::likeliest(&scores.logits).is_entry() {
         SURE_HANDWRITING_KEPT
     } else {
         SURE_OTHERS_KEPT

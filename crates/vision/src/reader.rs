@@ -211,7 +211,7 @@ impl<'a> Draft<'a> {
         self.scores().map(|scores| {
             let (class, digit) = scores.leads();
             // Which digit handwriting shows is for the rules to confirm, or else to doubt.
-            let digit = if Mark::likeliest(&scores.logits).is_written() { scores.lead_over_blank() } else { digit };
+            let digit = if Mark::likeliest(&scores.logits).is_entry() { scores.lead_over_blank() } else { digit };
             class < SURE_OF_CLASS || digit < SURE_OF_DIGIT || scores.hidden > MAYBE_HIDDEN
         })
     }
@@ -236,10 +236,10 @@ impl<'a> Draft<'a> {
         let (sheet, solution) = self.reading();
         let has_mistake = solution.iter().flat_map(Grid::filled).any(|(cell, digit)| {
             let logit = |mark: Mark| self.scored(cell).logits[mark.class()];
-            sheet[cell].is_written() && logit(sheet[cell]) - logit(Mark::Written(digit)) > CLEAR_MISTAKE
+            sheet[cell].is_entry() && logit(sheet[cell]) - logit(Mark::Entry(digit)) > CLEAR_MISTAKE
         });
         PerCell::from_fn(|cell| {
-            has_mistake && sheet[cell].is_written() && self.scored(cell).leads().1 < SURE_DESPITE_THE_RULES
+            has_mistake && sheet[cell].is_entry() && self.scored(cell).leads().1 < SURE_DESPITE_THE_RULES
         })
     }
 

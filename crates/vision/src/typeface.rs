@@ -30,7 +30,7 @@ const LEAST_DIFFERENCE: f32 = 0.002;
 /// themselves, as a logarithm.
 pub(crate) fn unlikeness(picture: &Picture, lattice: &Lattice, cells: &PerCell<CellScores>) -> PerCell<Option<f32>> {
     let mut unlikeness = PerCell::default();
-    let classes = |digit: Digit| [Mark::Printed(digit), Mark::Written(digit)].map(Mark::class);
+    let classes = |digit: Digit| [Mark::Clue(digit), Mark::Entry(digit)].map(Mark::class);
     let digit_and_lead = |(cell, scores): (Cell, &CellScores)| {
         let digit = Mark::likeliest(&scores.logits).digit()?;
         let [printed, written] = classes(digit).map(|class| scores.logits[class]);

@@ -85,9 +85,9 @@ fn rows(samples: &[Sample], calibration: &Calibration) -> Vec<Row> {
         let row = |cell: Cell| {
             let marks = match (truth.digits[cell], truth.givens.map(|givens| givens[cell])) {
                 (None, _) => [Mark::Blank; 2],
-                (Some(digit), None) => [Mark::Printed(digit), Mark::Written(digit)],
-                (Some(digit), Some(None)) => [Mark::Written(digit); 2],
-                (Some(digit), Some(Some(_))) => [Mark::Printed(digit); 2],
+                (Some(digit), None) => [Mark::Clue(digit), Mark::Entry(digit)],
+                (Some(digit), Some(None)) => [Mark::Entry(digit); 2],
+                (Some(digit), Some(Some(_))) => [Mark::Clue(digit); 2],
             };
             let row = Row {
                 logits: grid.cells[cell].logits(),
