@@ -11,6 +11,8 @@ mod generate;
 mod label_files;
 mod labels;
 mod limits;
+#[cfg(unix)]
+mod links;
 mod models;
 mod reading;
 mod reason;

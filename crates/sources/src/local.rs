@@ -1,13 +1,13 @@
 //! A file or folder on this machine.
 
-use std::collections::HashMap;
-use std::fs::{File, Metadata};
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::UNIX_EPOCH;
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::{Entry, Listing, ReadSeek, Storage, escaped_name};
 
@@ -41,14 +41,58 @@ impl LocalStorage {
         self.odd_paths.lock().expect("nothing panics while it holds the lock")
     }
 
-    fn name_of(&self, path: &Path) -> String {
-        let below = path.strip_prefix(&self.root).unwrap_or(path);
+    /// `below` is the path from the root.
+    fn name_of(&self, below: &Path) -> String {
         let name = below.iter().map(|part| escaped_name(part.as_encoded_bytes())).collect::<Vec<_>>().join("/");
         if below.to_str().is_none() {
-            self.odd_paths().insert(name.clone(), path.to_owned());
+            self.odd_paths().insert(name.clone(), self.root.join(below));
         }
         name
     }
+
+    /// Lists each folder once, however many links lead to it, under the path that has the fewest links.
+    fn walk(&self) -> io::Result<Listing> {
+        let mut listing = Listing::default();
+        let mut seen: HashSet<PathBuf> = self.excluded.iter().flat_map(fs::canonicalize).collect();
+        seen.remove(&self.root);
+        // Each tree's real path, and the path from the root that leads to it.
+        let mut trees = VecDeque::from([(self.root.clone(), PathBuf::new())]);
+        while let Some((top, way)) = trees.pop_front() {
+            let mut is_new = |found: &DirEntry| {
+                let is_passed_over = found.path() != self.root && is_kept_photos(found.path());
+                !is_passed_over && seen.insert(found.path().to_owned())
+            };
+            let tree = WalkDir::new(&top).sort_by_file_name().into_iter();
+            for found in tree.filter_entry(|found| !found.file_type().is_dir() || is_new(found)) {
+                let found = match found {
+                    Ok(found) if found.file_type().is_dir() => continue,
+                    Ok(found) => found,
+                    Err(error) if error.path() == Some(&self.root) => return Err(error.into()),
+                    Err(error) => {
+                        listing.problems.push(error.to_string());
+                        continue;
+                    }
+                };
+                let (path, below) = (found.path(), way.join(found.path().strip_prefix(&top).unwrap_or(found.path())));
+                match path.metadata() {
+                    Ok(metadata) if metadata.is_file() => listing.entries.push(entry(self.name_of(&below), &metadata)),
+                    Ok(metadata) if metadata.is_dir() => trees.push_back((path.canonicalize()?, below)),
+                    Ok(_) => {}
+                    Err(_) if found.path_is_symlink() => {
+                        listing.entries.push(Entry { name: self.name_of(&below), size: 0, version: String::new() })
+                    }
+                    Err(cause) => listing.problems.push(format!("{}: {cause}", path.display())),
+                }
+            }
+        }
+        listing.entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(listing)
+    }
+}
+
+/// Another run's copies of doubtful photos are not photos of their own.
+fn is_kept_photos(folder: &Path) -> bool {
+    folder.ends_with("kept") && folder.with_file_name("logits.bin").exists()
 }
 
 impl Storage for LocalStorage {
@@ -58,38 +102,8 @@ impl Storage for LocalStorage {
 
     /// Follows links, since data sets are often folders of them.
     fn list(&self) -> io::Result<Listing> {
-        if let Some(name) = &self.file {
-            return Ok(Listing {
-                entries: vec![entry(name.clone(), &self.root.metadata()?)],
-                single: true,
-                problems: Vec::new(),
-            });
-        }
-        let excluded = self.excluded.as_ref().and_then(|path| path.canonicalize().ok());
-        let mut listing = Listing::default();
-        let walk = WalkDir::new(&self.root).follow_links(true).into_iter();
-        // Another run's copies of doubtful photos are not photos of their own.
-        let is_kept = |path: &Path| path.ends_with("kept") && path.with_file_name("logits.bin").exists();
-        let is_own = |path: &Path| Some(path) == excluded.as_deref() || is_kept(path);
-        for found in walk.filter_entry(|found| found.depth() == 0 || !is_own(found.path())) {
-            match found.and_then(|found| Ok((found.metadata()?, found))) {
-                Ok((metadata, found)) if metadata.is_file() => {
-                    listing.entries.push(entry(self.name_of(found.path()), &metadata))
-                }
-                Ok(_) => {}
-                Err(error) if error.depth() == 0 => return Err(error.into()),
-                // Whatever lies behind a link to a parent is listed anyway.
-                Err(error) if error.loop_ancestor().is_some() => {}
-                Err(error) => match error.path().filter(|path| path.is_symlink() && !path.exists()) {
-                    Some(dangling) => {
-                        listing.entries.push(Entry { name: self.name_of(dangling), size: 0, version: String::new() })
-                    }
-                    None => listing.problems.push(error.to_string()),
-                },
-            }
-        }
-        listing.entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        Ok(listing)
+        let Some(name) = &self.file else { return self.walk() };
+        Ok(Listing { entries: vec![entry(name.clone(), &self.root.metadata()?)], single: true, problems: Vec::new() })
     }
 
     fn open(&self, entry: &Entry) -> io::Result<Box<dyn ReadSeek>> {
@@ -97,7 +111,12 @@ impl Storage for LocalStorage {
             Some(_) => self.root.clone(),
             None => self.odd_paths().get(&entry.name).cloned().unwrap_or_else(|| self.root.join(&entry.name)),
         };
-        Ok(Box::new(File::open(path)?))
+        match File::open(&path) {
+            Ok(file) => Ok(Box::new(file)),
+            // A link that points at itself, or through a file, leads nowhere just as a dangling one does.
+            Err(cause) if path.is_symlink() && !path.exists() => Err(io::Error::new(io::ErrorKind::NotFound, cause)),
+            Err(cause) => Err(cause),
+        }
     }
 }
 
