@@ -98,3 +98,18 @@ fn photos_and_decisions_are_at_hand_wherever_the_run_read_them() {
     assert_eq!(system.stored("/kept/"), 0);
     system.run("export again --format crops --out crops").assert_fails(3, "which has been deleted");
 }
+
+#[test]
+fn an_export_that_ends_early_gives_its_own_cause() {
+    let system = System::new();
+    let _worker = system.worker("all");
+    system.write("a.jpg", example("printed.jpg"));
+    system.ok("submit a.jpg --name job --wait");
+    // More records than arrive at once, so that the export ends in the middle of the query.
+    system.count(
+        "INSERT INTO records SELECT (jsonb_populate_record(records, jsonb_build_object('item', number))).*
+         FROM records, generate_series(1, 5000) AS number RETURNING 1::bigint",
+    );
+
+    system.run("export job --out /dev/full").assert_fails(3, "No space left on device");
+}

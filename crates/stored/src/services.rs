@@ -151,6 +151,8 @@ impl StoredRun for ServiceRun {
     }
 
     fn each_record(&self, visit: Visit<Record>) -> anyhow::Result<()> {
+        // A stream that is dropped before its end hands its connection back on the runtime.
+        let _within = self.runtime.enter();
         // The visitor may block on the runtime too, so it runs between the waits.
         let mut chunks = std::pin::pin!(self.store.records(self.run.id).try_ready_chunks(256));
         while let Some(records) = self.runtime.block_on(chunks.try_next()).map_err(|error| error.1)? {
