@@ -1,6 +1,6 @@
 //! What exports hold and leave out. `tests/integration` loads them in their own clients.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
@@ -59,6 +59,38 @@ fn a_puzzle_stays_on_its_side_whatever_its_photo_and_as_the_run_grows() {
     let after = sides();
     assert!(before.iter().all(|(puzzle, side)| after[puzzle] == *side));
     assert!(after.len() <= 24 && ["train", "test"].iter().all(|side| after.values().any(|other| other == side)));
+}
+
+#[test]
+fn a_split_shows_no_puzzle_of_another_even_where_they_share_a_page() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 8 --size 400 --handwriting 0 --perspective 0 --blur 0 --out single");
+    std::fs::create_dir(scratch.path("pages")).unwrap();
+    for pair in 0..4 {
+        let mut page = image::RgbImage::from_pixel(800, 400, [255; 3].into());
+        for side in 0..2 {
+            let photo = image::open(scratch.path(&format!("single/{:06}.jpg", 2 * pair + side))).unwrap();
+            image::imageops::replace(&mut page, &photo.into_rgb8(), 400 * side, 0);
+        }
+        page.save(scratch.path(&format!("pages/{pair}.png"))).unwrap();
+    }
+    scratch.ok("run pages --out run");
+    let table = scratch.run("export run --split 50/50 --status solved");
+    assert!(table.stderr.contains("pages have puzzles in different splits"), "{}", table.stderr);
+    let rows = json_lines(&table.stdout);
+
+    for format in ["imagefolder", "webdataset"] {
+        scratch.ok(&format!("export run --format {format} --split 50/50 --out {format}"));
+    }
+
+    for split in ["train", "test"] {
+        let own: Vec<Value> = rows.iter().filter(|row| row["split"] == split).cloned().collect();
+        let sorted = |records: &[Value]| column(records, "digits").into_iter().collect::<BTreeSet<_>>();
+        for pictures in [format!("imagefolder/{split}"), format!("webdataset/{split}-000000.tar")] {
+            let seen = json_lines(&scratch.ok(&format!("run {pictures} --json")));
+            assert_eq!((seen.len(), sorted(&seen)), (own.len(), sorted(&own)), "{pictures}");
+        }
+    }
 }
 
 #[test]

@@ -66,9 +66,18 @@ pub(crate) fn write(
 fn render(format: Format, row: &Row, photo: Vec<u8>) -> anyhow::Result<Files> {
     let (key, page, split) = (row.key(), row.record.page, row.split.unwrap_or(NO_SPLIT));
     let (lattice, place) = (row.lattice().context("it has no corners")?, format!("{}/{key}", &key[..2]));
+    // Each grid follows its own puzzle's split, so its picture must not show the page's other puzzles.
+    let own = |whole| if row.shares_page { pictures::own_part(whole, lattice.corners()) } else { whole };
+    let portable = |photo: Vec<u8>| {
+        if row.shares_page {
+            Ok((pictures::jpeg(&own(pictures::in_colour(&photo, page)?))?, "jpg"))
+        } else {
+            pictures::portable(photo, page)
+        }
+    };
     Ok(match format {
         Format::Webdataset => {
-            let (bytes, ending) = pictures::portable(photo, page)?;
+            let (bytes, ending) = portable(photo)?;
             // Readers take the fields of the first samples for those of all.
             let bytes = if ending == "jpg" { bytes } else { pictures::jpeg(&pictures::in_colour(&bytes, 0)?)? };
             vec![(format!("{key}.jpg"), bytes), (format!("{key}.json"), serde_json::to_vec(&row.flat())?)]
@@ -83,7 +92,7 @@ fn render(format: Format, row: &Row, photo: Vec<u8>) -> anyhow::Result<Files> {
             vec![(format!("images/{place}.jpg"), pictures::jpeg(&grid)?)]
         }
         Format::Overlay => {
-            let mut image = pictures::in_colour(&photo, page)?;
+            let mut image = own(pictures::in_colour(&photo, page)?);
             overlay::draw(&mut image, &lattice, &row.record.reading);
             vec![(
                 format!("{}/{}-{key}.jpg", row.split.unwrap_or("photos"), plain_stem(&row.record.image.file)),
@@ -108,7 +117,7 @@ fn render(format: Format, row: &Row, photo: Vec<u8>) -> anyhow::Result<Files> {
             Cell::all().map(crop).collect::<anyhow::Result<_>>()?
         }
         _ => {
-            let (bytes, ending) = pictures::portable(photo, page)?;
+            let (bytes, ending) = portable(photo)?;
             vec![(format!("{split}/{place}.{ending}"), bytes)]
         }
     })

@@ -67,11 +67,13 @@ pub struct Totals {
     /// Of those that were exported.
     pub by_people: u64,
     pub splits: BTreeMap<String, u64>,
+    /// Pages whose grids went to different splits.
+    pub divided_pages: u64,
     pub left_out: BTreeMap<String, u64>,
 }
 
 impl Format {
-    pub(crate) fn is_table(self) -> bool {
+    pub fn is_table(self) -> bool {
         matches!(self, Self::Jsonl | Self::Csv | Self::Parquet)
     }
 }

@@ -5,10 +5,15 @@ use std::borrow::Cow;
 use anyhow::Context;
 use image::codecs::jpeg::JpegEncoder;
 use image::{RgbImage, imageops};
-use ninefold_vision::{Lattice, Point, decode_in_colour, is_shown_as_stored, pages};
+use ninefold_record::Corners;
+use ninefold_vision::{Lattice, Point, Quad, decode_in_colour, is_shown_as_stored, pages};
 
 /// High enough that encoding a photo again changes no reading.
 const QUALITY: u8 = 92;
+/// Stands in for what a picture does not show.
+const GREY: [u8; 3] = [128; 3];
+/// In cells. More leaves room for a curved page's border, and less keeps a close neighbour out.
+const OWN_MARGIN: f32 = 0.5;
 
 /// One page of a file, as a file of its own.
 pub fn page(photo: &[u8], page: u32) -> anyhow::Result<Cow<'_, [u8]>> {
@@ -25,6 +30,17 @@ pub fn portable(photo: Vec<u8>, page: u32) -> anyhow::Result<(Vec<u8>, &'static 
         Some(ending) => Ok((photo, ending)),
         None => Ok((jpeg(&in_colour(&photo, page)?)?, "jpg")),
     }
+}
+
+/// Paints out all but one grid's own part of a page. The page keeps its size, so the corners still fit.
+pub fn own_part(mut page: RgbImage, corners: Quad) -> RgbImage {
+    let own = Corners(corners.scaled(1.0 + 2.0 * OWN_MARGIN / 9.0).0.map(|corner| [corner.x.into(), corner.y.into()]));
+    for (x, y, pixel) in page.enumerate_pixels_mut() {
+        if !own.contain([x, y].map(|edge| f64::from(edge) + 0.5)) {
+            pixel.0 = GREY;
+        }
+    }
+    page
 }
 
 pub fn jpeg(image: &RgbImage) -> anyhow::Result<Vec<u8>> {
@@ -44,6 +60,6 @@ pub fn straightened(image: &RgbImage, lattice: &Lattice, margin: f32, side: u32)
         let place = Point::new(x as f32 + 0.5, y as f32 + 0.5) * ((9.0 + 2.0 * margin) / side as f32)
             - Point::new(margin, margin);
         let at = lattice.at(place) * (1.0 / shrink) - Point::new(0.5, 0.5);
-        imageops::interpolate_bilinear(source, at.x, at.y).unwrap_or([128; 3].into())
+        imageops::interpolate_bilinear(source, at.x, at.y).unwrap_or(GREY.into())
     })
 }

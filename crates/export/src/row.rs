@@ -43,6 +43,8 @@ pub(crate) struct Row<'a> {
     /// The first image with the same bytes.
     pub duplicate_of: Option<String>,
     pub split: Option<&'a str>,
+    /// Its page has other grids too.
+    pub shares_page: bool,
     /// Why it is not exported.
     pub left_out: Option<&'static str>,
 }
@@ -82,7 +84,16 @@ pub(crate) fn each_row<'a>(
     mut visit: impl FnMut(Row<'a>) -> anyhow::Result<()>,
 ) -> anyhow::Result<Totals> {
     let (mut totals, mut originals) = (Totals::default(), Originals::default());
+    let mut page: Vec<Row<'a>> = Vec::new();
+    let mut hand_on = |page: &mut Vec<Row<'a>>| {
+        totals.count(page);
+        let shares_page = page.len() > 1;
+        page.drain(..).try_for_each(|row| visit(Row { shares_page, ..row }))
+    };
     let mut take = |record: Record, seen: Option<Box<SeenGrid>>| {
+        if record.grid == 0 {
+            hand_on(&mut page)?;
+        }
         let machines_solution = record.reading.solution;
         let mut row = Row::new(record, seen, decisions);
         if options.identifies() {
@@ -97,8 +108,8 @@ pub(crate) fn each_row<'a>(
             row.split = options.split.as_ref().zip(row.puzzle).map(|(split, puzzle)| split.of(puzzle));
         }
         row.left_out = options.leaves_out(&row);
-        totals.count(&row);
-        visit(row)
+        page.push(row);
+        Ok(())
     };
     if options.probabilities || matches!(options.format, Format::LabelStudio | Format::Crops | Format::Overlay) {
         run.each_image(&mut |(perceived, records)| {
@@ -110,6 +121,7 @@ pub(crate) fn each_row<'a>(
     } else {
         run.each_record(&mut |record| take(record, None))?;
     }
+    hand_on(&mut page)?;
     Ok(totals)
 }
 
@@ -150,7 +162,18 @@ impl<'a> Row<'a> {
         }
         let digits = record.reading.digits.unwrap_or_default();
         let print = record.reading.givens.unwrap_or_else(|| Grid::from_fn(|cell| seen_print[cell].and(digits[cell])));
-        Self { record, standing, print, decision, seen, puzzle: None, duplicate_of: None, split: None, left_out: None }
+        Self {
+            record,
+            standing,
+            print,
+            decision,
+            seen,
+            puzzle: None,
+            duplicate_of: None,
+            split: None,
+            shares_page: false,
+            left_out: None,
+        }
     }
 
     pub(crate) fn labelled_by(&self) -> &'static str {
@@ -232,14 +255,17 @@ impl Options {
 }
 
 impl Totals {
-    fn count(&mut self, row: &Row) {
-        self.records += 1;
-        if let Some(reason) = row.left_out {
-            return *self.left_out.entry(reason.to_owned()).or_default() += 1;
-        }
-        self.exported += 1;
-        self.by_people += u64::from(row.decision.is_some());
-        row.split.into_iter().for_each(|split| *self.splits.entry(split.to_owned()).or_default() += 1);
+    fn count(&mut self, page: &[Row]) {
+        self.records += page.len() as u64;
+        page.iter()
+            .filter_map(|row| row.left_out)
+            .for_each(|why| *self.left_out.entry(why.to_owned()).or_default() += 1);
+        let exported = || page.iter().filter(|row| row.left_out.is_none());
+        let splits = || exported().filter_map(|row| row.split);
+        self.exported += exported().count() as u64;
+        self.by_people += exported().filter(|row| row.decision.is_some()).count() as u64;
+        splits().for_each(|split| *self.splits.entry(split.to_owned()).or_default() += 1);
+        self.divided_pages += u64::from(splits().min() != splits().max());
     }
 }
 

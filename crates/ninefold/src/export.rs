@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::builder::BoolishValueParser;
-use ninefold_export::{Format, Options, Split, Standing, export};
+use ninefold_export::{Format, Options, Split, Standing, Totals, export};
 use ninefold_record::Decisions;
 
 use crate::exit::{say, usage};
@@ -98,6 +98,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         skipped,
     };
     let exported = args.jobs.pool()?.install(|| export(&*run, &decisions, &options, out.as_deref()));
+    if let Ok(Totals { divided_pages: pages @ 1.., .. }) = exported
+        && options.format.is_table()
+    {
+        say(format_args!(
+            "warning: {pages} pages have puzzles in different splits; take each row's grid by its `corners`, not its whole file"
+        ));
+    }
     let Some(out) = out else { return exported.map(drop).context("cannot export") };
     let totals = exported.with_context(|| format!("cannot export to {}", out.display()))?;
     if args.json.json {
