@@ -14,6 +14,8 @@ mod limits;
 #[cfg(unix)]
 mod links;
 mod models;
+#[cfg(unix)]
+mod outputs;
 mod reading;
 mod reason;
 mod reference_data;

@@ -15,7 +15,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use ninefold_record::{Decisions, RunFolder, StoredRun};
+use ninefold_record::{Decisions, StoredRun};
 use serde::Serialize;
 
 pub use row::Standing;
@@ -117,9 +117,6 @@ pub fn export(
     }
     if out.exists() && !out.is_file() {
         return table(&mut File::options().write(true).open(out).map_err(unwritable)?);
-    }
-    if RunFolder::owns(&out) {
-        return Err(refused("that file is part of a run"));
     }
     let mut draft = tempfile::Builder::new().make_in(parent, |path| File::create_new(path)).map_err(unwritable)?;
     let totals = table(draft.as_file_mut())?;

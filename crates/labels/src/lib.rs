@@ -128,6 +128,11 @@ impl Labels {
         }
     }
 
+    /// Whether [`open`](Self::open) would read a file of this name in a folder.
+    pub fn may_be_in(file: &str) -> bool {
+        file == TABLE || sidecars::stem(file).is_some()
+    }
+
     /// CSV, JSON Lines, or a JSON array, told apart by the first character.
     pub fn read(input: impl Read, name: &str) -> Result<Self, LabelError> {
         table::read(input, name)?.checked(name)

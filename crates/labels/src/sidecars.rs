@@ -52,7 +52,7 @@ pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Resu
     Ok(labels)
 }
 
-fn stem(name: &str) -> Option<&str> {
+pub(crate) fn stem(name: &str) -> Option<&str> {
     let (stem, ending) = name.rsplit_once('.').filter(|_| Kind::by_name(name).is_none())?;
     ["dat", "txt", "json"].iter().any(|known| known.eq_ignore_ascii_case(ending)).then_some(stem)
 }

@@ -11,6 +11,7 @@ use ninefold_record::StoredRun;
 
 use crate::exit::{GateFailed, usage};
 use crate::options::{JobsOption, JsonOption};
+use crate::outputs::ensure_apart;
 use crate::report;
 use crate::stored::{LabelsOption, Places};
 
@@ -49,7 +50,10 @@ pub(crate) struct GateOptions {
 }
 
 impl GateOptions {
-    pub(crate) fn limits(&self) -> anyhow::Result<Limits> {
+    /// Returns the limits, once it is sure that the reports can be written without harm.
+    pub(crate) fn prepare(&self, labels: &LabelsOption) -> anyhow::Result<Limits> {
+        let reports = [&self.report, &self.markdown, &self.junit].into_iter().flatten();
+        ensure_apart(reports, &[Some(&labels.labels), self.limits.as_deref()])?;
         let Some(path) = &self.limits else { return Ok(Limits::default()) };
         let read = || {
             let mut text = String::new();
@@ -74,7 +78,7 @@ impl GateOptions {
 }
 
 pub(crate) fn run(Args { base, candidate, labels, gate, jobs, places }: Args) -> anyhow::Result<()> {
-    let (limits, base, candidate) = (gate.limits()?, places.run(&base)?, places.run(&candidate)?);
+    let (limits, base, candidate) = (gate.prepare(&labels)?, places.run(&base)?, places.run(&candidate)?);
     let labels = places.access.labels(&labels.labels)?;
     gate.conclude(
         &jobs.pool()?.install(|| Contest::new(&*candidate, &[("base", &*base)], &labels, &limits))?,

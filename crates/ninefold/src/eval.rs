@@ -7,6 +7,7 @@ use ninefold_evaluate::audit::audit;
 use ninefold_evaluate::evaluate;
 
 use crate::options::{JobsOption, JsonOption};
+use crate::outputs::ensure_apart;
 use crate::report;
 use crate::stored::{LabelsOption, Places};
 
@@ -43,6 +44,7 @@ pub(crate) struct AuditArgs {
 }
 
 pub(crate) fn eval(Args { report, subject }: Args) -> anyhow::Result<()> {
+    ensure_apart(&report, &[Some(&subject.labels.labels)])?;
     let (run, labels) = (subject.places.run(&subject.run)?, subject.places.access.labels(&subject.labels.labels)?);
     let evaluation = subject.jobs.pool()?.install(|| evaluate(&*run, &labels))?;
     report::print("eval.txt", &evaluation, subject.format.json)?;

@@ -12,6 +12,7 @@ use ninefold_record::Decisions;
 
 use crate::exit::{say, usage};
 use crate::options::{JobsOption, JsonOption, one_of, share};
+use crate::outputs::ensure_apart;
 use crate::servers::tokio;
 use crate::stored::{Places, Stored};
 
@@ -61,12 +62,14 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let out = args.out.filter(|path| path.as_os_str() != "-");
+    ensure_apart(&out, &[args.labels.as_deref()])?;
     let stored = Stored::open(&args.run, &args.places.database)?;
     let skipped = match &stored {
         Stored::Folder(folder) => folder.manifest.skipped.clone(),
         Stored::Services(store, run) => tokio().block_on(store.status(&run.name))?.skipped,
     };
-    let (run, out) = (stored.reader(&args.places.access), args.out.filter(|path| path.as_os_str() != "-"));
+    let run = stored.reader(&args.places.access);
     if !run.is_finished() {
         say(format_args!("warning: {} is unfinished, so these are only its records so far", run.name()));
     }

@@ -11,6 +11,7 @@ mod migrate;
 mod model;
 mod nightly;
 mod options;
+mod outputs;
 mod parallel;
 mod reason;
 mod redo;

@@ -76,7 +76,7 @@ pub(crate) struct ScheduleArgs {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (limits, registry) = (args.gate.limits()?, args.registry.open()?);
+    let (limits, registry) = (args.gate.prepare(&args.labels)?, args.registry.open()?);
     match (&registry, &args.schedule) {
         (Registry::Services(store), Some(cron)) => args.set_schedule(store, cron, limits),
         (Registry::Services(store), None) => args.on_the_services(store, args.models(&registry)?, limits),

@@ -10,10 +10,10 @@ use anyhow::Context;
 use indicatif::HumanCount;
 use minijinja::{Environment, Value, context};
 use ninefold_evaluate::{Contest, Evaluation};
-use ninefold_record::{RunFolder, StoredRun};
+use ninefold_record::StoredRun;
 use serde::Serialize;
 
-use crate::exit::{printable, usage};
+use crate::exit::printable;
 
 macro_rules! templates {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../templates/", $name)))),*] };
@@ -64,7 +64,6 @@ pub(crate) fn print(template: &str, data: &impl Serialize, json: bool) -> anyhow
 }
 
 pub(crate) fn save(path: &Path, template: &str, data: &impl Serialize) -> anyhow::Result<()> {
-    anyhow::ensure!(!RunFolder::owns(path), usage(format!("{} is part of a run", path.display())));
     let text = render(template, data)? + "\n";
     let written = fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(path, text));
     written.with_context(|| format!("cannot write {}", path.display()))

@@ -1,0 +1,41 @@
+//! What a command writes destroys nothing, and a reader that leaves early is no error.
+
+use crate::harness::{Scratch, files_in};
+
+fn labelled_run() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 2 --size 400 --out photos");
+    scratch.ok("run photos --out run");
+    scratch.write("x.csv", scratch.read("photos/labels.csv"));
+    scratch
+}
+
+#[test]
+fn no_command_writes_over_what_it_reads() {
+    let scratch = labelled_run();
+    scratch.write("limits.toml", "");
+    std::os::unix::fs::symlink("run/results.jsonl", scratch.path("soft")).unwrap();
+    std::fs::hard_link(scratch.path("x.csv"), scratch.path("hard")).unwrap();
+    let before = files_in(&scratch.path(""));
+
+    for (line, message) in [
+        ("eval run --labels x.csv --report ./x.csv", "one of this command's inputs"),
+        ("eval run --labels x.csv --report hard", "one of this command's inputs"),
+        ("eval run --labels photos --report photos/labels.csv", "one of this command's inputs"),
+        ("eval run --labels x.csv --report soft", "part of a run"),
+        ("eval run --labels x.csv --report run/model/manifest.json", "part of a model"),
+        ("compare run run --labels x.csv --junit x.csv", "one of this command's inputs"),
+        ("compare run run --labels x.csv --limits limits.toml --markdown limits.toml", "one of this command's inputs"),
+        ("compare run run --labels x.csv --junit new --markdown new", "two outputs"),
+        ("nightly photos --labels x.csv --candidate built-in --report x.csv", "one of this command's inputs"),
+        ("export run --labels x.csv --out x.csv", "one of this command's inputs"),
+        ("export run --out photos/000000.jpg", "a photo or an archive"),
+    ] {
+        scratch.run(line).assert_fails(2, message);
+    }
+
+    assert!(files_in(&scratch.path("")) == before);
+    for _ in 0..2 {
+        scratch.ok("eval run --labels photos --report photos/report.html");
+    }
+}
