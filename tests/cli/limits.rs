@@ -1,8 +1,7 @@
 //! Input past a limit is refused, within caps that the system enforces; and a failure to write loses nothing.
 #![cfg(target_os = "linux")]
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use crate::harness::{Ran, Scratch, column, example, json_lines, tar_of};
 
@@ -79,18 +78,4 @@ fn a_run_that_cannot_write_says_so_and_resumes() {
     scratch.ok("run photos --out run");
     assert_eq!(scratch.records("run"), scratch.records("expected"));
     scratch.run("export run --out /dev/full").assert_fails(3, "No space left on device");
-}
-
-#[test]
-fn a_closed_pipe_is_an_error_and_no_crash() {
-    let scratch = Scratch::new();
-    scratch.write("a.jpg", example("printed.jpg"));
-    scratch.ok("run a.jpg --out run");
-    for line in ["run a.jpg", "export run", "status run", "generate -n 3", "model list"] {
-        let (reader, mut writer) = std::io::pipe().unwrap();
-        drop(reader);
-        crate::harness::wait_until("no child of another test holds the pipe", || writer.write(b".").is_err());
-        Ran::from(scratch.command(line).stdout(writer).stderr(Stdio::piped()).output().unwrap())
-            .assert_fails(3, "Broken pipe");
-    }
 }

@@ -1,6 +1,9 @@
 //! What a command writes destroys nothing, and a reader that leaves early is no error.
 
-use crate::harness::{Scratch, files_in};
+use std::io::Write;
+use std::process::Stdio;
+
+use crate::harness::{Ran, Scratch, files_in, wait_until};
 
 fn labelled_run() -> Scratch {
     let scratch = Scratch::new();
@@ -38,4 +41,31 @@ fn no_command_writes_over_what_it_reads() {
     for _ in 0..2 {
         scratch.ok("eval run --labels photos --report photos/report.html");
     }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error_and_costs_no_report_or_verdict() {
+    let scratch = labelled_run();
+    scratch.write("limits.toml", "[speed]\nat_least = 1e9");
+    scratch.write("puzzle", scratch.ok("generate"));
+    for (line, code) in [
+        ("run photos", 0),
+        ("run photos --out other", 0),
+        ("export run", 0),
+        ("export run --format csv", 0),
+        ("export run --format parquet", 0),
+        ("status run", 0),
+        ("generate -n 3", 0),
+        ("solve puzzle", 0),
+        ("model list", 0),
+        ("eval run --labels x.csv --report r.html", 0),
+        ("compare run run --labels x.csv --limits limits.toml --junit j.xml", 1),
+    ] {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        drop(reader);
+        wait_until("no child of another test holds the pipe", || writer.write(b".").is_err());
+        let ran = Ran::from(scratch.command(line).stdout(writer).stderr(Stdio::piped()).output().unwrap());
+        assert!(ran.code == Some(code) && !ran.stderr.contains("error:"), "{line}: {:?} {}", ran.code, ran.stderr);
+    }
+    assert!(scratch.text("r.html").contains("<html") && scratch.text("j.xml").contains("<failure"));
 }

@@ -78,13 +78,14 @@ impl Format {
     }
 }
 
-/// Without `out`, a table goes to standard output. Otherwise the export appears there whole, or not at all.
-pub fn export(
-    run: &dyn StoredRun,
-    decisions: &Decisions,
-    options: &Options,
-    out: Option<&Path>,
-) -> anyhow::Result<Totals> {
+pub enum Target<'a> {
+    /// For a table only.
+    Stream(&'a mut (dyn Write + Send)),
+    /// The export appears there whole, or not at all.
+    Path(&'a Path),
+}
+
+pub fn export(run: &dyn StoredRun, decisions: &Decisions, options: &Options, target: Target) -> anyhow::Result<Totals> {
     if options.probabilities && options.format != Format::Parquet {
         return Err(refused("only parquet can hold the probabilities"));
     }
@@ -93,12 +94,10 @@ pub fn export(
         return Err(refused("Hugging Face would drop or merge these splits; name them train, validation and test"));
     }
     let table = |out: &mut (dyn Write + Send)| tables::write(run, decisions, options, out);
-    let Some(out) = out else {
-        return if options.format.is_table() {
-            table(&mut io::stdout())
-        } else {
-            Err(refused("this format is a folder; name it with --out"))
-        };
+    let out = match target {
+        Target::Path(path) => path,
+        Target::Stream(stream) if options.format.is_table() => return table(stream),
+        Target::Stream(_) => return Err(refused("this format is a folder; name it with --out")),
     };
     // A link is written through, and a device or a pipe is written to; neither is replaced.
     let out = std::path::absolute(out.canonicalize().as_deref().unwrap_or(out))?;

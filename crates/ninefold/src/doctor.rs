@@ -1,7 +1,7 @@
 //! `ninefold doctor`: checks each thing that a run depends on, and says how to mend what is wrong.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{Read, Write};
+use std::io::Read;
 
 use anyhow::{Context, bail, ensure};
 use ninefold_pipeline::{Input, Perceiver, Solver};
@@ -13,6 +13,7 @@ use crate::exit::printable;
 use crate::options::{JsonOption, ModelOption, RuntimeOptions};
 use crate::servers::{BrokerOptions, DatabaseOption, WorkOption, tokio, work_storage};
 use crate::sources::{AccessOptions, has_images};
+use crate::stdout::{print, print_json};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -76,13 +77,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
             "Check the path; in S3 it takes list and get, perhaps through --source-profile, --source-region or --source-endpoint.",
         ),
     ];
-    let mut out = std::io::stdout().lock();
     if args.format.json {
-        writeln!(out, "{}", serde_json::json!({"checks": findings}))?;
+        print_json(&serde_json::json!({"checks": findings}))?;
     } else {
         for Finding { check, result, detail, remedy } in &findings {
-            writeln!(out, "{result:8}{check:10}{}", printable(detail))?;
-            remedy.iter().try_for_each(|remedy| writeln!(out, "{:18}{remedy}", ""))?;
+            print(format_args!("{result:8}{check:10}{}\n", printable(detail)))?;
+            remedy.iter().try_for_each(|remedy| print(format_args!("{:18}{remedy}\n", "")))?;
         }
     }
     let failed: Vec<&str> =

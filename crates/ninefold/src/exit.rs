@@ -13,6 +13,8 @@ use ninefold_s3::S3Error;
 use ninefold_store::StoreError;
 use ninefold_vision::runtime::RuntimeError;
 
+use crate::stdout::Stream;
+
 const GATE_FAILED: u8 = 1;
 const BAD_USAGE: u8 = 2;
 const NOT_FINISHED: u8 = 3;
@@ -33,7 +35,7 @@ pub(crate) fn usage(message: impl Display) -> anyhow::Error {
 
 /// Returns the exit code.
 pub(crate) fn report(outcome: anyhow::Result<()>) -> u8 {
-    let Err(error) = outcome else { return 0 };
+    let (Err(error), false) = (outcome, Stream::has_broken_off()) else { return 0 };
     if error.is::<GateFailed>() {
         return GATE_FAILED;
     }

@@ -1,19 +1,19 @@
 //! `ninefold export`: a run's records, in a format for other tools.
 
 use std::ffi::OsString;
-use std::io::{Write, stdout};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::builder::BoolishValueParser;
-use ninefold_export::{Format, Options, Split, Standing, Totals, export};
+use ninefold_export::{Format, Options, Split, Standing, Target, Totals, export};
 use ninefold_record::Decisions;
 
 use crate::exit::{say, usage};
 use crate::options::{JobsOption, JsonOption, one_of, share};
 use crate::outputs::ensure_apart;
 use crate::servers::tokio;
+use crate::stdout::{Stream, print_json};
 use crate::stored::{Places, Stored};
 
 #[derive(clap::Args)]
@@ -100,7 +100,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         url_prefix: args.url_prefix,
         skipped,
     };
-    let exported = args.jobs.pool()?.install(|| export(&*run, &decisions, &options, out.as_deref()));
+    let mut stream = Stream;
+    let target = out.as_deref().map_or(Target::Stream(&mut stream), Target::Path);
+    let exported = args.jobs.pool()?.install(|| export(&*run, &decisions, &options, target));
     if let Ok(Totals { divided_pages: pages @ 1.., .. }) = exported
         && options.format.is_table()
     {
@@ -111,7 +113,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let Some(out) = out else { return exported.map(drop).context("cannot export") };
     let totals = exported.with_context(|| format!("cannot export to {}", out.display()))?;
     if args.json.json {
-        return Ok(writeln!(stdout(), "{}", serde_json::to_string(&totals)?)?);
+        return Ok(print_json(&totals)?);
     }
     say(crate::report::render("export.txt", &minijinja::context! { totals, out => out.display().to_string() })?);
     Ok(())

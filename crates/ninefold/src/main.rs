@@ -24,6 +24,7 @@ mod signals;
 mod solve;
 mod sources;
 mod status;
+mod stdout;
 mod steer;
 mod stored;
 mod submit;
@@ -31,7 +32,6 @@ mod summary;
 mod wait;
 mod worker;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -142,5 +142,5 @@ fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     // Straight to standard output, the generator would panic on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "ninefold", &mut script);
-    Ok(std::io::stdout().write_all(&script)?)
+    Ok(stdout::print(String::from_utf8(script)?)?)
 }

@@ -16,6 +16,7 @@ use serde_json::Value;
 use crate::exit::{say, usage};
 use crate::options::{JobsOption, ModeOption, share};
 use crate::parallel::in_order;
+use crate::stdout::Stream;
 
 /// Lines that are solved in parallel, for each thread, before they are written in order.
 const LINES_A_JOB: usize = 64;
@@ -90,7 +91,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     });
 
     let (objective, limits) = (args.objective(), Limits { steps: args.budget, ..Limits::default() });
-    let (mut out, mut invalid) = (BufWriter::new(io::stdout().lock()), 0);
+    let (mut out, mut invalid) = (BufWriter::new(Stream), 0);
     in_order(
         &args.jobs,
         LINES_A_JOB,

@@ -1,7 +1,6 @@
 //! `ninefold status`: how far a run has come, or a list of the runs on the services.
 
 use std::ffi::OsString;
-use std::io::{Write, stdout};
 use std::time::Duration;
 
 use indicatif::{HumanCount, HumanDuration};
@@ -10,6 +9,7 @@ use ninefold_store::{RunState, RunStatus, Store};
 
 use crate::options::JsonOption;
 use crate::servers::{DatabaseOption, tokio};
+use crate::stdout::{print, print_json};
 use crate::stored::Stored;
 use crate::summary::Summary;
 
@@ -44,26 +44,25 @@ pub(crate) fn show_folder(mut folder: RunFolder, json: bool) -> anyhow::Result<(
         })?;
         folder.manifest.counts = counts;
     }
-    let (manifest, mut out) = (&folder.manifest, stdout().lock());
+    let manifest = &folder.manifest;
     if json {
-        return Ok(writeln!(out, "{}", serde_json::to_string(manifest)?)?);
+        return Ok(print_json(manifest)?);
     }
-    writeln!(out, "{}", heading(folder.path.display(), manifest.state, &manifest.settings))?;
-    write!(out, "{}", Summary { counts: &manifest.counts, skipped: &manifest.skipped, problems: &manifest.problems })?;
+    let summary = Summary { counts: &manifest.counts, skipped: &manifest.skipped, problems: &manifest.problems };
+    print(format_args!("{}\n{summary}", heading(folder.path.display(), manifest.state, &manifest.settings)))?;
     if manifest.state == State::Unfinished {
         let when = if manifest.problems.is_empty() { "Unless it is still going" } else { "Once that is mended" };
-        writeln!(out, "{when}, the command that started it will finish it.")?;
+        print(format_args!("{when}, the command that started it will finish it.\n"))?;
     }
     Ok(())
 }
 
 pub(crate) fn show_run(status: &RunStatus, json: bool) -> anyhow::Result<()> {
-    let mut out = stdout().lock();
     if json {
-        return Ok(writeln!(out, "{}", serde_json::to_string(status)?)?);
+        return Ok(print_json(status)?);
     }
-    writeln!(out, "{}\n{}.", heading(&status.name, status.state, &status.settings), pace(status))?;
-    Ok(write!(out, "{}", Summary { counts: &status.counts, skipped: &status.skipped, problems: &status.problems })?)
+    let summary = Summary { counts: &status.counts, skipped: &status.skipped, problems: &status.problems };
+    Ok(print(format_args!("{}\n{}.\n{summary}", heading(&status.name, status.state, &status.settings), pace(status)))?)
 }
 
 /// Progress, rate and time left, in one line.
@@ -81,13 +80,12 @@ pub(crate) fn pace(RunStatus { images, state, rate, seconds_left, .. }: &RunStat
 
 fn list(store: &Store, json: bool) -> anyhow::Result<()> {
     let (runs, dead_letters) = (tokio().block_on(store.statuses(None))?, tokio().block_on(store.dead_letters())?);
-    let mut out = stdout().lock();
     if json {
-        return Ok(writeln!(out, "{}", serde_json::json!({"runs": runs, "dead_letters": dead_letters}))?);
+        return Ok(print_json(&serde_json::json!({"runs": runs, "dead_letters": dead_letters}))?);
     }
     let width = runs.iter().map(|run| run.name.chars().count()).fold("RUN".len(), usize::max);
-    let mut row = |name: &str, state: &str, [done, found, solved, errors]: [String; 4], created: &str| {
-        writeln!(out, "{name:width$}  {state:20} {done:>10} {found:>10} {solved:>10} {errors:>8}  {created}")
+    let row = |name: &str, state: &str, [done, found, solved, errors]: [String; 4], created: &str| {
+        print(format_args!("{name:width$}  {state:20} {done:>10} {found:>10} {solved:>10} {errors:>8}  {created}\n"))
     };
     row("RUN", "STATE", ["DONE", "FOUND", "SOLVED", "ERRORS"].map(str::to_owned), "SUBMITTED")?;
     for RunStatus { name, state, images, counts, created_at, .. } in &runs {
@@ -99,7 +97,7 @@ fn list(store: &Store, json: bool) -> anyhow::Result<()> {
         )?;
     }
     if dead_letters > 0 {
-        writeln!(out, "Malformed messages sent to the dead-letter queue: {dead_letters}")?;
+        print(format_args!("Malformed messages sent to the dead-letter queue: {dead_letters}\n"))?;
     }
     Ok(())
 }

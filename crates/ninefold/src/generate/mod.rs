@@ -2,7 +2,7 @@
 
 mod sink;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -18,6 +18,7 @@ use self::sink::Sink;
 use crate::exit::{say, usage};
 use crate::options::{JobsOption, share};
 use crate::parallel::in_order;
+use crate::stdout::Stream;
 
 /// Made in parallel, for each thread, before they are written in order.
 const CHUNK_A_JOB: usize = 32;
@@ -84,7 +85,7 @@ struct Label {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let Some(path) = &args.out else {
-        let mut out = BufWriter::new(io::stdout().lock());
+        let mut out = BufWriter::new(Stream);
         args.each(|_, _, puzzle| puzzle.givens, |givens| Ok(writeln!(out, "{givens}")?))?;
         return Ok(out.flush()?);
     };

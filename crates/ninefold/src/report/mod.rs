@@ -3,7 +3,6 @@
 mod cases;
 
 use std::fs;
-use std::io::{Write, stdout};
 use std::path::Path;
 
 use anyhow::Context;
@@ -14,6 +13,7 @@ use ninefold_record::StoredRun;
 use serde::Serialize;
 
 use crate::exit::printable;
+use crate::stdout;
 
 macro_rules! templates {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../templates/", $name)))),*] };
@@ -60,7 +60,7 @@ pub(crate) fn render(template: &str, data: &impl Serialize) -> anyhow::Result<St
 }
 
 pub(crate) fn print(template: &str, data: &impl Serialize, json: bool) -> anyhow::Result<()> {
-    Ok(writeln!(stdout(), "{}", if json { serde_json::to_string(data)? } else { render(template, data)? })?)
+    Ok(if json { stdout::print_json(data) } else { stdout::print(render(template, data)? + "\n") }?)
 }
 
 pub(crate) fn save(path: &Path, template: &str, data: &impl Serialize) -> anyhow::Result<()> {

@@ -7,7 +7,7 @@ mod progress;
 mod resume;
 mod workers;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -28,6 +28,7 @@ use crate::exit::{say, usage};
 use crate::options::{JobsOption, JsonOption, ModeOption, ModelOption, RuntimeOptions};
 use crate::signals::stop_flag;
 use crate::sources::SourceArgs;
+use crate::stdout::{Stream, print, print_json};
 use crate::summary::Summary;
 
 #[derive(clap::Args)]
@@ -58,21 +59,17 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let job = Job::new(sources, args.mode.mode, &bundle, &runtime, args.jobs.count())?;
     let Some(out) = &args.out else { return job.onto_screen(args.format.json) };
 
-    let (started, mut stdout) = (Instant::now(), io::stdout());
+    let started = Instant::now();
     let ended @ Ended { manifest, resumed, .. } = &job.into_folder(out)?;
     if args.format.json {
-        writeln!(stdout, "{}", serde_json::to_string(manifest)?)?;
+        print_json(manifest)?;
     } else {
         let (read, seconds) = (manifest.counts.images - resumed, started.elapsed().as_secs_f64());
         let before = if *resumed > 0 { format!(", after {resumed} earlier") } else { String::new() };
         let rate = read as f64 / seconds;
-        writeln!(stdout, "Read {read} images in {seconds:.1} s ({rate:.0} a second){before}.")?;
-        write!(
-            stdout,
-            "{}",
-            Summary { counts: &manifest.counts, skipped: &manifest.skipped, problems: &manifest.problems }
-        )?;
-        writeln!(stdout, "The records are in {}.", out.join("results.jsonl").display())?;
+        let summary = Summary { counts: &manifest.counts, skipped: &manifest.skipped, problems: &manifest.problems };
+        print(format_args!("Read {read} images in {seconds:.1} s ({rate:.0} a second){before}.\n{summary}"))?;
+        print(format_args!("The records are in {}.\n", out.join("results.jsonl").display()))?;
     }
     ended.ensure_uninterrupted()?;
     all_read(&manifest.problems)
@@ -148,17 +145,17 @@ impl<'a> Job<'a> {
     }
 
     fn onto_screen(self, json: bool) -> anyhow::Result<()> {
-        let (mut stdout, mut counts) = (io::stdout().lock(), Tally::default());
+        let mut counts = Tally::default();
         let findings = self.workers.run(&self.plan, &AtomicBool::new(false), |batch| {
             let mut text = Vec::new();
             for record in batch.images.iter().flat_map(|(_, records)| records) {
                 counts.count(record);
                 if json { record.write_line(&mut text) } else { writeln!(text, "{}", display::Drawing(record))? }
             }
-            stdout.write_all(&text).context("cannot print the grids")
+            Stream.write_all(&text).context("cannot print the grids")
         })?;
         if !json && counts.solved + counts.review > 0 {
-            writeln!(stdout, "{}", display::legend())?;
+            print(display::legend() + "\n")?;
         }
         if counts.images > 1 || !findings.skipped.is_empty() {
             say(Summary { counts: &counts, skipped: &findings.skipped, problems: &[] }.to_string().trim_end());

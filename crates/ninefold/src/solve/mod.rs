@@ -16,6 +16,7 @@ use self::report::Totals;
 use crate::exit::{say, usage};
 use crate::options::{JobsOption, JsonOption};
 use crate::parallel::in_order;
+use crate::stdout::Stream;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -46,7 +47,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         Some(Err(cause)) => return Err(unreadable(cause)),
     };
     let solver = args.method.solver(args.jobs.count())?;
-    let (mut out, mut totals) = (BufWriter::with_capacity(1 << 16, io::stdout().lock()), Totals::default());
+    let (mut out, mut totals) = (BufWriter::with_capacity(1 << 16, Stream), Totals::default());
     in_order(
         &args.jobs,
         solver.puzzles_at_a_time(),
