@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use crate::harness::{Ran, Scratch, files_in, wait_until};
+use crate::harness::{Ran, Scratch, files_in, signal, wait_until};
 
 fn labelled_run() -> Scratch {
     let scratch = Scratch::new();
@@ -68,4 +68,26 @@ fn a_closed_pipe_is_no_error_and_costs_no_report_or_verdict() {
         assert!(ran.code == Some(code) && !ran.stderr.contains("error:"), "{line}: {:?} {}", ran.code, ran.stderr);
     }
     assert!(scratch.text("r.html").contains("<html") && scratch.text("j.xml").contains("<failure"));
+}
+
+#[test]
+fn an_interrupted_export_leaves_nothing_and_a_killed_one_is_cleared_away() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 100 --size 300 --handwriting 0 --out photos");
+    scratch.ok("run photos --out run");
+    let left =
+        || -> Vec<_> { std::fs::read_dir(scratch.path("out")).unwrap().map(|it| it.unwrap().file_name()).collect() };
+    let stopped_by = |name| {
+        let child = scratch.spawn("export run --format crops --out out/set --jobs 1");
+        wait_until("the export has begun", || scratch.path("out/set.unfinished-export/draft").exists());
+        signal(&child, name);
+        Ran::from(child.wait_with_output().unwrap())
+    };
+
+    stopped_by("INT").assert_fails(3, "interrupted");
+    assert!(left().is_empty());
+    stopped_by("KILL");
+    assert_eq!(left(), ["set.unfinished-export"]);
+    scratch.ok("export run --format imagefolder --out out/set");
+    assert_eq!(left(), ["set"]);
 }

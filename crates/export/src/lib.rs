@@ -2,6 +2,7 @@
 //! `docs/export.md` describes the formats.
 
 mod dataset;
+mod draft;
 mod label_studio;
 mod overlay;
 mod parquet_file;
@@ -13,10 +14,14 @@ mod tables;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use ninefold_record::{Decisions, StoredRun};
 use serde::Serialize;
+
+use crate::draft::Draft;
 
 pub use row::Standing;
 pub use split::Split;
@@ -57,6 +62,9 @@ pub struct Options {
     pub url_prefix: Option<String>,
     /// The run's files that are not images, by kind.
     pub skipped: BTreeMap<String, u64>,
+    /// Once it is set, the export fails and leaves nothing.
+    #[serde(skip)]
+    pub stop: Arc<AtomicBool>,
 }
 
 /// What became of the run's records.
@@ -101,26 +109,23 @@ pub fn export(run: &dyn StoredRun, decisions: &Decisions, options: &Options, tar
     };
     // A link is written through, and a device or a pipe is written to; neither is replaced.
     let out = std::path::absolute(out.canonicalize().as_deref().unwrap_or(out))?;
-    let parent = out.parent().unwrap_or(&out);
-    let unwritable = |error: io::Error| refused(error.kind());
-    if !options.format.is_table() {
-        if out.exists() && fs::read_dir(&out).map_or(true, |mut entries| entries.next().is_some()) {
-            return Err(refused("it exists, and a data set is never mixed with other files; choose a new folder"));
-        }
-        fs::create_dir_all(parent).map_err(unwritable)?;
-        let staging = tempfile::Builder::new().prefix(".ninefold-").tempdir_in(parent).map_err(unwritable)?;
-        let draft: PathBuf = staging.path().join(out.file_name().unwrap_or_default());
-        let totals = dataset::write(run, decisions, options, &draft)?;
-        fs::rename(draft, &out)?;
-        return Ok(totals);
-    }
-    if out.exists() && !out.is_file() {
+    let unwritable = |error: io::Error| refused(error);
+    if options.format.is_table() && out.exists() && !out.is_file() {
         return table(&mut File::options().write(true).open(out).map_err(unwritable)?);
     }
-    let mut draft = tempfile::Builder::new().make_in(parent, |path| File::create_new(path)).map_err(unwritable)?;
-    let totals = table(draft.as_file_mut())?;
-    draft.as_file().sync_data()?;
-    draft.persist(&out)?;
+    let is_taken = || out.exists() && fs::read_dir(&out).map_or(true, |mut entries| entries.next().is_some());
+    if !options.format.is_table() && is_taken() {
+        return Err(refused("it exists, and a data set is never mixed with other files; choose a new folder"));
+    }
+    let draft = Draft::beside(&out).map_err(unwritable)?;
+    let totals = if options.format.is_table() {
+        let mut file = File::create_new(draft.path())?;
+        let totals = table(&mut file)?;
+        file.sync_data().map(|()| totals)?
+    } else {
+        dataset::write(run, decisions, options, &draft.path())?
+    };
+    draft.publish()?;
     Ok(totals)
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use ninefold_bundle::{Digest, PuzzleId};
 use ninefold_record::{Decision, Decisions, Mistake, Reading, Record, SeenGrid, Status, StoredRun, Verdict};
@@ -91,6 +92,7 @@ pub(crate) fn each_row<'a>(
         page.drain(..).try_for_each(|row| visit(Row { shares_page, ..row }))
     };
     let mut take = |record: Record, seen: Option<Box<SeenGrid>>| {
+        anyhow::ensure!(!options.stop.load(Ordering::Relaxed), "it was interrupted");
         if record.grid == 0 {
             hand_on(&mut page)?;
         }

@@ -13,6 +13,7 @@ use crate::exit::{say, usage};
 use crate::options::{JobsOption, JsonOption, one_of, share};
 use crate::outputs::ensure_apart;
 use crate::servers::tokio;
+use crate::signals::stop_flag;
 use crate::stdout::{Stream, print_json};
 use crate::stored::{Places, Stored};
 
@@ -99,6 +100,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         shard_size: args.shard_size.get(),
         url_prefix: args.url_prefix,
         skipped,
+        stop: if out.is_some() { stop_flag()? } else { Default::default() },
     };
     let mut stream = Stream;
     let target = out.as_deref().map_or(Target::Stream(&mut stream), Target::Path);
