@@ -107,6 +107,9 @@ async fn supervise(context: &Context) -> anyhow::Result<()> {
         METRICS.lapsed_leases.inc();
         warn!(run_id = expired.run.0, batch = expired.task.0, split = expired.split, "a lease has lapsed");
     }
+    while let Some(run) = in_postgres("follow_rules", context.store.follow_rules()).await? {
+        info!(run, "a run of earlier rules is solved again under this version's");
+    }
     for (run, state) in in_postgres("end_runs", context.store.end_runs(context.tuning.patience)).await? {
         info!(run, %state, "a run has ended");
     }

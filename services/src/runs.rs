@@ -65,8 +65,9 @@ pub async fn redo(
     let logits = store.logits(old.id).await?;
     if let Some(existing) = store.find(name).await? {
         let images = logits.iter().map(|(_, images)| *images as u64).sum::<u64>();
-        let is_same =
-            existing.spec.redo_of.as_ref() == Some(&old.name) && existing.spec.settings.difference(&settings).is_none();
+        let is_same = existing.spec.redo_of.as_ref() == Some(&old.name)
+            && existing.spec.settings.rules == settings.rules
+            && existing.spec.settings.difference(&settings).is_none();
         return if is_same && store.status(name).await?.images.found == images {
             Ok(())
         } else {

@@ -1,6 +1,8 @@
 //! The run folders and bundles that releases have written still open, whole.
 
-use crate::harness::{Scratch, assert_keeps, column, example, files_in, releases};
+use serde_json::Value;
+
+use crate::harness::{Scratch, assert_keeps, column, example, files_in, releases, tar_of};
 
 #[test]
 fn every_released_run_folder_opens_and_goes_on() {
@@ -23,5 +25,43 @@ fn every_released_run_folder_opens_and_goes_on() {
         // The bundle.
         scratch.write("new.jpg", example("printed.jpg"));
         assert_eq!(scratch.json("run new.jpg --model run/model")["status"], "solved");
+    }
+}
+
+#[test]
+fn a_released_run_grows_with_its_own_model_and_under_one_version_of_the_rules() {
+    for release in releases() {
+        let scratch = Scratch::new();
+        files_in(&release).iter().for_each(|(name, bytes)| scratch.write(name, bytes));
+        let mut manifest: Value = serde_json::from_slice(&scratch.read("run/run.json")).unwrap();
+        let rules = manifest["rules"].as_u64().unwrap_or(1);
+        manifest["sources"][0]["location"] = scratch.path("photos.tar.gz").canonicalize().unwrap().to_str().into();
+        // A word that no rules give marks the records that have not been solved again.
+        let old = scratch.text("run/results.jsonl").replace("The file is empty.", "Outdated.");
+        scratch.write("run/results.jsonl", &old);
+        let mut archive = flate2::write::GzEncoder::new(scratch.read("photos.tar.gz"), Default::default());
+        std::io::Write::write_all(&mut archive, &tar_of(&[("new.jpg", &example("printed.jpg"))])).unwrap();
+        scratch.write("photos.tar.gz", archive.finish().unwrap());
+        scratch.damaged_bundle("other");
+        scratch.ok("model add other other");
+        scratch.ok("model promote other");
+        let is_outdated = rules < ninefold_reason::RULES.into();
+
+        // The second time, it is as if the first had crashed before its manifest named the new rules.
+        for _ in 0..2 {
+            scratch.write("run/run.json", manifest.to_string());
+            let ran = scratch.run("run photos.tar.gz --out run");
+            assert_eq!((ran.code, ran.stderr.contains("solved again")), (Some(0), is_outdated), "{}", ran.stderr);
+
+            scratch.ok("redo run --out expected");
+            assert_eq!(scratch.json("status run")["rules"], ninefold_reason::RULES);
+            assert_eq!(scratch.records("run").len(), 5);
+            assert_eq!(scratch.ok("export run --status accepted").lines().count(), 1);
+            for file in ["results.jsonl", "logits.bin", "index.bin"].iter().filter(|_| is_outdated) {
+                assert!(scratch.read(&format!("run/{file}")) == scratch.read(&format!("expected/{file}")), "{file}");
+                assert_eq!(scratch.text(&format!("run/results.rules-{rules}.jsonl")), old);
+            }
+            manifest["state"] = "unfinished".into();
+        }
     }
 }

@@ -141,3 +141,14 @@ fn a_folder_in_use_is_refused() {
     second.assert_fails(2, "in use by another run");
     assert_eq!(scratch.records("run").iter().filter(|record| record["grid"] == 0).count(), 200);
 }
+
+#[test]
+fn a_run_of_later_rules_can_be_read_but_not_added_to() {
+    let scratch = Scratch::new();
+    scratch.write("a.jpg", example("printed.jpg"));
+    let mut manifest = scratch.json("run a.jpg --out run");
+    manifest["rules"] = (ninefold_reason::RULES + 1).into();
+    scratch.write("run/run.json", manifest.to_string());
+    scratch.run("run a.jpg --out run").assert_fails(2, "rules of a later version");
+    assert_eq!(scratch.ok("export run").lines().count(), 1);
+}

@@ -15,3 +15,4 @@ mod servers;
 mod sources;
 mod steering;
 mod system;
+mod upgrades;

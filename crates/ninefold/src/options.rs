@@ -31,7 +31,7 @@ pub(crate) struct ModeOption {
 
 #[derive(clap::Args)]
 pub(crate) struct ModelOption {
-    /// A bundle's folder, or a name in the registry [default: the promoted model, or else the built-in one]
+    /// A bundle's folder, or a name in the registry [default: a resumed run's own, the promoted one, or the built-in one]
     #[arg(long, env = "NINEFOLD_MODEL", value_name = "DIR")]
     pub model: Option<PathBuf>,
     #[command(flatten)]

@@ -124,6 +124,9 @@ fn into_folder(old: &RunFolder, out: &Path, settings: Settings, bundle: &Bundle)
         |hasher: &mut DefaultHasher, seen: &Perceived| (&seen.image.source, seen.image.item, seen.sha256).hash(hasher);
     let (mut theirs, mut ours) = (DefaultHasher::new(), DefaultHasher::new());
     let mut writer = RunWriter::open(out, settings, bundle, |perceived| note(&mut theirs, perceived))?;
+    if out.canonicalize().ok() == old.path.canonicalize().ok() || writer.manifest.settings.has_earlier_rules() {
+        return Err(usage(format!("{} holds an earlier run; choose another folder", out.display())));
+    }
     let (mut to_skip, mut chunk) = (writer.tally().images, Vec::new());
     let mut flush = |chunk: Vec<Perceived>, ours: &DefaultHasher| {
         if ours.finish() != theirs.finish() {

@@ -32,7 +32,7 @@ pub(crate) fn run(Args { run, format: JsonOption { json }, database }: Args) -> 
 }
 
 fn heading(name: impl std::fmt::Display, state: impl std::fmt::Display, settings: &Settings) -> String {
-    format!("{name}: {state} (mode {}, model {:.12})", settings.mode, settings.model.networks)
+    format!("{name}: {state} (mode {}, rules {}, model {:.12})", settings.mode, settings.rules, settings.model.networks)
 }
 
 pub(crate) fn show_folder(mut folder: RunFolder, json: bool) -> anyhow::Result<()> {

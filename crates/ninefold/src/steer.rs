@@ -48,10 +48,18 @@ pub(crate) fn retry(args: RetryArgs) -> anyhow::Result<()> {
     let (store, s3, run) = args.target.open()?;
     if tokio().block_on(runs::retry(&store, &s3, &run))? {
         say(format_args!("Trying again what is left of {:?}.", run.name));
+        tell_of_new_rules(&run);
     } else {
         say(format_args!("{:?} has nothing that another try would change.", run.name));
     }
     args.wait.conclude(&store, &run.name, args.format.json)
+}
+
+/// For a run that has just been opened again.
+pub(crate) fn tell_of_new_rules(run: &Run) {
+    if run.spec.settings.has_earlier_rules() {
+        say("It follows the rules of an earlier version, so all its images are solved again. Decisions stay.");
+    }
 }
 
 pub(crate) fn delete(args: Args) -> anyhow::Result<()> {

@@ -6,6 +6,8 @@ use clap::builder::BoolishValueParser;
 use ninefold_record::Settings;
 use ninefold_services::submit::{Request, Submitted, source_names, submit};
 use ninefold_sources::Source;
+use ninefold_store::Run;
+use ninefold_stored::bundles;
 
 use crate::exit::say;
 use crate::model::ensure_fits;
@@ -13,6 +15,7 @@ use crate::options::{JsonOption, ModeOption, OfflineOption};
 use crate::registry::Registry;
 use crate::servers::{DatabaseOption, WorkOption, short_name, tokio, work_storage};
 use crate::sources::SourceArgs;
+use crate::steer::tell_of_new_rules;
 use crate::wait::WaitOption;
 
 #[derive(clap::Args)]
@@ -30,7 +33,7 @@ pub(crate) struct Args {
     wait: WaitOption,
     #[command(flatten)]
     mode: ModeOption,
-    /// A bundle's folder, or a name in the services' registry [default: the promoted model, or else the built-in one]
+    /// A bundle's folder, or a name in the services' registry [default: a joined run's own, the promoted one, or the built-in one]
     #[arg(long, env = "NINEFOLD_MODEL", value_name = "DIR")]
     model: Option<PathBuf>,
     #[command(flatten)]
@@ -47,11 +50,18 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (work, name, store) = (args.work.url()?, &args.name, args.database.connect()?);
-    let bundle = Registry::Services(store.clone()).choose(args.model.as_deref())?;
+    let earlier = tokio().block_on(store.find(name))?;
+    let own = match earlier.as_ref().filter(|_| args.model.is_none()) {
+        Some(Run { spec, .. }) => {
+            tokio().block_on(bundles::find(&work_storage(), &spec.bundle, spec.settings.model.networks))?
+        }
+        None => None,
+    };
+    let bundle = own.map_or_else(|| Registry::Services(store.clone()).choose(args.model.as_deref()), Ok)?;
     ensure_fits(&bundle, &args.offline)?;
     let labels = args.labels.as_ref().map(|path| args.sources.access.labels(path)).transpose()?;
-    let known = tokio().block_on(store.find(name))?.map_or_else(Vec::new, |run| run.spec.settings.sources);
-    let sources = args.sources.open(&known, None, Some(&work))?;
+    let known = earlier.as_ref().map_or(&[][..], |run| &run.spec.settings.sources);
+    let sources = args.sources.open(known, None, Some(&work))?;
     sources.iter().try_for_each(Source::ensure_listed)?;
     let settings = Settings::new(source_names(&sources), args.mode.mode, &bundle);
     let request = Request {
@@ -66,7 +76,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     };
     match tokio().block_on(submit(&store, &work_storage(), &request))? {
         Submitted::Created => say(format_args!("Submitted {name:?}.")),
-        Submitted::Appended { files } => say(format_args!("Added {files} new files to {name:?}.")),
+        Submitted::Appended { files } => {
+            say(format_args!("Added {files} new files to {name:?}."));
+            earlier.iter().for_each(tell_of_new_rules);
+        }
         Submitted::Joined { left_out: 0 } => say(format_args!("Joined {name:?}.")),
         Submitted::Joined { left_out } => {
             say(format_args!("Joined {name:?}. It lacks {left_out} newer files, which --append would add."))

@@ -15,3 +15,7 @@ pub use assess::{Assessment, Doubt, assess};
 pub use objective::{Mode, Objective};
 pub use optimise::{Answer, Limits, Outcome, Path, optimise};
 pub use probabilities::{Probabilities, ProbabilitiesError};
+
+/// The version of the rules by which a grid is `solved`. Every run records it, and all its records follow it. Raise it
+/// with any change that gives other records for the same logits and calibration.
+pub const RULES: u32 = 2;

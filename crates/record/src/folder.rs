@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use ninefold_bundle::Digest;
+use ninefold_bundle::{Bundle, Digest};
 use serde::Deserialize;
 
 use crate::manifest::FORMAT;
@@ -31,7 +31,7 @@ pub enum FolderError {
     InUse(PathBuf),
     #[error("{} holds a different run ({difference}); choose another folder", path.display())]
     DifferentRun { path: PathBuf, difference: String },
-    #[error("{} has format {format}, and this version of Ninefold reads format {FORMAT}; use a later version", path.display())]
+    #[error("{} has format {format}, and this version of Ninefold reads up to format {FORMAT}; use a later version", path.display())]
     LaterFormat { path: PathBuf, format: u32 },
     #[error("the run in {} was damaged or edited: {problem}", path.display())]
     Damaged { path: PathBuf, problem: String },
@@ -61,7 +61,7 @@ impl RunFolder {
         let text = fs::read(&file).map_err(at(&file))?;
         let damaged = |error| FolderError::Damaged { path: path.to_owned(), problem: format!("{MANIFEST}: {error}") };
         match serde_json::from_slice(&text).map_err(damaged)? {
-            Versioned { format: FORMAT } => {
+            Versioned { format: 1..=FORMAT } => {
                 Ok(Self { path: path.to_owned(), manifest: serde_json::from_slice(&text).map_err(damaged)? })
             }
             Versioned { format } => Err(FolderError::LaterFormat { path: path.to_owned(), format }),
@@ -74,8 +74,13 @@ impl RunFolder {
             && file.with_file_name(MANIFEST).exists()
     }
 
-    pub fn model_path(&self) -> PathBuf {
-        self.path.join(MODEL)
+    /// The bundle that the run was read with.
+    pub fn bundle(&self) -> Result<Bundle, FolderError> {
+        match Bundle::open(&self.path.join(MODEL)) {
+            Ok(bundle) if bundle.id == self.manifest.settings.model => Ok(bundle),
+            Ok(_) => Err(self.damaged("its model is not the one that made the run".to_owned())),
+            Err(error) => Err(self.damaged(error.to_string())),
+        }
     }
 
     pub fn decisions_path(&self) -> PathBuf {

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use ninefold_bundle::{Bundle, Calibration, ModelId};
-use ninefold_reason::Mode;
+use ninefold_reason::{Mode, RULES};
 use serde::{Deserialize, Serialize};
 
 use crate::Tally;
 
-pub(crate) const FORMAT: u32 = 1;
+/// Format 2 adds `rules`, which a version that reads only format 1 would overlook.
+pub(crate) const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -57,9 +58,16 @@ pub enum State {
 pub struct Settings {
     pub sources: Vec<SourceName>,
     pub mode: Mode,
+    /// The version of the verdict's rules. Runs that do not name it follow the first.
+    #[serde(default = "first_rules")]
+    pub rules: u32,
     pub model: ModelId,
     /// What `model.calibration` is the hash of, so that solving needs no bundle.
     pub calibration: Option<Calibration>,
+}
+
+fn first_rules() -> u32 {
+    1
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,10 +102,15 @@ impl Manifest {
 
 impl Settings {
     pub fn new(sources: Vec<SourceName>, mode: Mode, bundle: &Bundle) -> Self {
-        Self { sources, mode, model: bundle.id, calibration: bundle.calibration.clone() }
+        Self { sources, mode, rules: RULES, model: bundle.id, calibration: bundle.calibration.clone() }
     }
 
-    /// How this run differs from the `wanted` one, if it does. The order of the sources is no difference.
+    pub fn has_earlier_rules(&self) -> bool {
+        self.rules < RULES
+    }
+
+    /// How this run differs from the `wanted` one, if it does. The order of the sources is no difference, and neither
+    /// are earlier rules, since such a run is solved again before it goes on.
     pub fn difference(&self, wanted: &Self) -> Option<String> {
         let [ours, theirs] = [self, wanted].map(|settings| {
             let mut locations: Vec<&str> = settings.sources.iter().map(|source| source.location.as_str()).collect();
@@ -108,6 +121,8 @@ impl Settings {
             Some(format!("it reads {}", ours.join(", ")))
         } else if self.mode != wanted.mode {
             Some(format!("its mode is {}", self.mode))
+        } else if self.rules > wanted.rules {
+            Some("it follows the rules of a later version of Ninefold".to_owned())
         } else if self.model.networks != wanted.model.networks {
             Some(format!("its model is {:.12}", self.model.networks))
         } else {

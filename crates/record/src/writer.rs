@@ -2,15 +2,21 @@
 //!
 //! The results and the logits only grow, image by image and in the same order. So the run's progress is whatever both
 //! hold in full, and a crash at any moment leaves at most a torn tail, which the next start cuts off.
+//! Only new rules replace the results, and then all at once.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use ninefold_bundle::Bundle;
+use ninefold_reason::RULES;
 
 use crate::folder::{INDEX, LOCK, LOGITS, MANIFEST, MODEL, RESULTS, at};
+use crate::manifest::FORMAT;
 use crate::{Entry, FolderError, ImageRecords, Manifest, Perceived, RunFolder, Settings, State, Tally};
+
+/// Images that are solved again at a time.
+const CHUNK: usize = 1024;
 
 /// A run folder, locked for adding to.
 pub struct RunWriter {
@@ -32,7 +38,7 @@ impl RunWriter {
         path: &Path,
         settings: Settings,
         bundle: &Bundle,
-        mut finished: impl FnMut(&Perceived),
+        finished: impl FnMut(&Perceived),
     ) -> Result<Self, FolderError> {
         let has_content = |name| fs::metadata(path.join(name)).is_ok_and(|file| file.len() > 0);
         if (has_content(RESULTS) || has_content(LOGITS) || has_content(INDEX) || path.join(MODEL).exists())
@@ -55,13 +61,8 @@ impl RunWriter {
         if let Some(difference) = folder.manifest.settings.difference(&settings) {
             return Err(FolderError::DifferentRun { path: path.to_owned(), difference });
         }
-        let (results, logits, mut tally) = (append(RESULTS)?, append(LOGITS)?, Tally::default());
-        let mut index = BufWriter::new(File::create(path.join(INDEX)).map_err(at(path))?);
-        let lengths @ [results_length, logits_length] = folder.scan(|(perceived, records), offsets| {
-            finished(&perceived);
-            records.iter().for_each(|record| tally.count(record));
-            records.iter().try_for_each(|record| Entry::write(record, offsets, &mut index)).map_err(at(path))
-        })?;
+        let (results, logits) = (append(RESULTS)?, append(LOGITS)?);
+        let (index, tally, lengths @ [results_length, logits_length]) = take_stock(&folder, finished)?;
         let has_tail = results.metadata().map_err(at(path))?.len() > results_length;
         if has_tail && folder.manifest.state == State::Finished {
             return Err(FolderError::Damaged {
@@ -86,8 +87,58 @@ impl RunWriter {
         &self.tally
     }
 
-    /// Adds images, each with its records.
+    /// Replaces records of earlier rules by those that `solve` makes of the same logits, and keeps the old ones in a file
+    /// of their own. Does nothing to a run that follows today's rules.
+    ///
+    /// A crash leaves all the old records or all the new. The manifest names the new rules last, so the next start does
+    /// this again.
+    pub fn follow_rules(&mut self, solve: impl Fn(Vec<Perceived>) -> Vec<ImageRecords>) -> Result<(), FolderError> {
+        if !self.manifest.settings.has_earlier_rules() {
+            return Ok(());
+        }
+        let folder = RunFolder { path: self.path.clone(), manifest: self.manifest.clone() };
+        let (results, draft) = (self.path.join(RESULTS), self.path.join(RESULTS).with_added_extension("part"));
+        let earlier = self.path.join(format!("results.rules-{}.jsonl", self.manifest.settings.rules));
+        if !earlier.exists() {
+            let keep = || {
+                fs::copy(&results, &draft)?;
+                File::options().append(true).open(&draft)?.sync_data()?;
+                fs::rename(&draft, &earlier)
+            };
+            keep().map_err(at(&earlier))?;
+        }
+
+        let (mut out, mut chunk) = (File::create(&draft).map_err(at(&draft))?, Vec::new());
+        let mut flush = |chunk: Vec<Perceived>| {
+            let mut lines = Vec::new();
+            solve(chunk).iter().flat_map(|(_, records)| records).for_each(|record| record.write_line(&mut lines));
+            out.write_all(&lines).map_err(at(&draft))
+        };
+        folder.scan(|(perceived, _), _| {
+            chunk.push(perceived);
+            if chunk.len() == CHUNK { flush(std::mem::take(&mut chunk)) } else { Ok(()) }
+        })?;
+        flush(chunk)?;
+        out.sync_data().map_err(at(&draft))?;
+
+        // Readers believe neither the index nor the counts of an unfinished run.
+        (self.manifest.state, self.manifest.format) = (State::Unfinished, FORMAT);
+        self.save_manifest()?;
+        fs::rename(&draft, &results).map_err(at(&results))?;
+        // Not every system can sync a folder.
+        File::open(&self.path).and_then(|folder| folder.sync_all()).ok();
+        self.manifest.settings.rules = RULES;
+        self.save_manifest()?;
+
+        self.index.flush().map_err(at(&self.path))?;
+        (self.index, self.tally, self.lengths) = take_stock(&folder, |_| {})?;
+        self.results = out;
+        Ok(())
+    }
+
+    /// Adds images, each with its records. Panics unless the run [follows today's rules](Self::follow_rules).
     pub fn append(&mut self, images: &[ImageRecords]) -> Result<(), FolderError> {
+        assert_eq!(self.manifest.settings.rules, RULES, "records of two versions of the rules never mix");
         if self.manifest.state == State::Finished {
             self.manifest.state = State::Unfinished;
             self.save_manifest()?;
@@ -129,4 +180,19 @@ impl RunWriter {
         };
         save().map_err(at(&file))
     }
+}
+
+/// Writes the index anew, and returns it with the counts of the finished images and the lengths that they take up.
+fn take_stock(
+    folder: &RunFolder,
+    mut finished: impl FnMut(&Perceived),
+) -> Result<(BufWriter<File>, Tally, [u64; 2]), FolderError> {
+    let path = folder.path.join(INDEX);
+    let (mut index, mut tally) = (BufWriter::new(File::create(&path).map_err(at(&path))?), Tally::default());
+    let lengths = folder.scan(|(perceived, records), offsets| {
+        finished(&perceived);
+        records.iter().for_each(|record| tally.count(record));
+        records.iter().try_for_each(|record| Entry::write(record, offsets, &mut index)).map_err(at(&path))
+    })?;
+    Ok((index, tally, lengths))
 }

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use ninefold_reason::RULES;
 use sqlx::types::Json;
 
 use crate::runs::{FORMAT, end};
@@ -93,6 +94,29 @@ impl Store {
         }
         transaction.commit().await?;
         Ok(Some(Expired { run, task, split: is_split }))
+    }
+
+    /// Puts one running run of earlier rules under this version's, if there is any, and returns its name. Its records go,
+    /// and its logits are solved again. Workers of earlier versions lose its batches, and can claim no more.
+    pub async fn follow_rules(&self) -> Result<Option<String>, StoreError> {
+        let mut transaction = self.begin().await?;
+        let query = sqlx::query_as(
+            "UPDATE runs SET format = $1, spec = spec || jsonb_build_object('rules', $2) WHERE id = (
+                 SELECT id FROM runs WHERE NOT swept AND state = 'running' AND format <= $1 AND rules < $2
+                 LIMIT 1 FOR UPDATE SKIP LOCKED)
+             RETURNING id, name",
+        );
+        let row: Option<(RunId, String)> =
+            query.bind(FORMAT).bind(RULES as i32).fetch_optional(&mut *transaction).await?;
+        let Some((run, name)) = row else { return Ok(None) };
+        let query = sqlx::query(
+            "WITH outdated AS (DELETE FROM records WHERE run_id = $1)
+             UPDATE tasks SET state = 'waiting', due_at = now(), ready_at = now(), attempts = 0, counts = NULL, done_at = NULL
+             WHERE run_id = $1 AND stage = 'solver' AND state <> 'failed'",
+        );
+        query.bind(run).execute(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok(Some(name))
     }
 
     /// Ends the runs that have nothing left to do, and fails those with a task that has been failing for longer than

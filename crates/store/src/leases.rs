@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use ninefold_reason::RULES;
 use ninefold_record::Record;
 use ninefold_s3::{Object, S3Url};
 use ninefold_sources::SkipCounts;
@@ -61,11 +62,13 @@ macro_rules! clean_slate {
 }
 
 impl Store {
-    /// `None` if the task is not on offer: it is taken, done, cancelled, or of a later format.
+    /// `None` if the task is not on offer: it is taken, done, cancelled, or of a later format; or it is to be solved under
+    /// other rules than this version's.
     pub async fn claim(&self, task: TaskId, stage: Stage, lease: Duration) -> Result<Option<Claim>, StoreError> {
         let query = sqlx::query_scalar(
             "UPDATE tasks SET state = 'working', token = token + 1, attempts = attempts + 1, due_at = now() + make_interval(secs => $3)
              FROM runs WHERE tasks.id = $1 AND stage = $2 AND tasks.state = 'queued' AND runs.id = run_id AND format <= $4
+                 AND (stage <> 'solver' OR rules = $5)
              RETURNING to_jsonb(tasks) || jsonb_build_object('run', to_jsonb(runs))",
         );
         let claim: Option<Json<Claim>> = query
@@ -73,6 +76,7 @@ impl Store {
             .bind(stage.name())
             .bind(lease.as_secs_f64())
             .bind(FORMAT)
+            .bind(RULES as i32)
             .fetch_optional(&self.pool)
             .await?;
         Ok(claim.map(|claim| claim.0))

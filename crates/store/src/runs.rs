@@ -13,8 +13,9 @@ use crate::connection::Transaction;
 use crate::work::add_tasks;
 use crate::{Store, StoreError, Work};
 
-/// The version of the JSON that this code writes into a run's rows.
-pub(crate) const FORMAT: i32 = 1;
+/// The version of the JSON that this code writes into a run's rows. Format 2 adds `rules`, which a worker that knows only
+/// format 1 would overlook.
+pub(crate) const FORMAT: i32 = 2;
 /// Objects that are frozen by one statement.
 const AT_ONCE: usize = 10_000;
 

@@ -106,13 +106,7 @@ impl StoredRun for FolderRun {
     }
 
     fn bundle(&self) -> anyhow::Result<Bundle> {
-        let bundle = Bundle::open(&self.folder.model_path())?;
-        anyhow::ensure!(
-            bundle.id == self.settings().model,
-            "the model in {} is not the one that made the run",
-            self.name()
-        );
-        Ok(bundle)
+        Ok(self.folder.bundle()?)
     }
 
     fn each_record(&self, visit: Visit<Record>) -> anyhow::Result<()> {

@@ -20,6 +20,7 @@ use ninefold_record::{Manifest, RunFolder, RunWriter, Settings, State, Tally};
 use ninefold_services::submit::source_names;
 use ninefold_sources::Source;
 use ninefold_vision::runtime::Runtime;
+use rayon::prelude::*;
 
 use self::plan::Plan;
 use self::progress::Progress;
@@ -51,8 +52,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let bundle = args.model.load()?;
     let earlier = args.out.as_deref().and_then(|out| RunFolder::open(out).ok());
+    let own = earlier.as_ref().filter(|_| args.model.model.is_none()).and_then(|folder| folder.bundle().ok());
+    let bundle = own.map_or_else(|| args.model.load(), Ok)?;
     let known = earlier.as_ref().map_or(&[][..], |folder| &folder.manifest.settings.sources);
     let sources = args.sources.open(known, args.out.as_deref(), None)?;
     let runtime = args.runtime.load_aloud()?;
@@ -115,6 +117,7 @@ impl<'a> Job<'a> {
         let mut writer =
             RunWriter::open(out, settings, workers.bundle, |perceived| resume::note(&mut plan, perceived))?;
         resume::verify(&mut plan, &writer.manifest).with_context(|| format!("cannot resume {}", out.display()))?;
+        follow_rules(&mut writer, out, &workers.solver)?;
         let (resumed, stop) = (writer.tally().images, stop_flag()?);
 
         let mut progress = Progress::new(plan.bytes(), resumed);
@@ -162,6 +165,19 @@ impl<'a> Job<'a> {
         }
         all_read(&findings.problems)
     }
+}
+
+/// Solves a folder of earlier rules again, and says so.
+fn follow_rules(writer: &mut RunWriter, folder: &Path, solver: &Solver) -> anyhow::Result<()> {
+    if writer.manifest.settings.has_earlier_rules() {
+        say(format_args!(
+            "{} follows the rules of an earlier version, so its images are solved again from their logits. \
+             Decisions stay, and the old records are kept in results.rules-{}.jsonl.",
+            folder.display(),
+            writer.manifest.settings.rules
+        ));
+    }
+    Ok(writer.follow_rules(|images| images.into_par_iter().map(|image| solver.with_records(image)).collect())?)
 }
 
 fn all_read(problems: &[String]) -> anyhow::Result<()> {
