@@ -39,8 +39,8 @@ pub async fn retry(store: &Store, s3: &S3, run: &Run) -> anyhow::Result<bool> {
 }
 
 /// The objects go first, so that a deletion that is interrupted can be repeated.
-pub async fn delete(store: &Store, s3: &S3, run: &Run) -> anyhow::Result<()> {
-    store.start_deleting(run).await?;
+pub async fn delete(store: &Store, s3: &S3, run: &Run, with_decisions: bool) -> anyhow::Result<()> {
+    store.start_deleting(run, with_decisions).await?;
     s3.delete_folder(&run.spec.folder).await?;
     Ok(store.delete(run.id).await?)
 }

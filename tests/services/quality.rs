@@ -94,7 +94,7 @@ fn photos_and_decisions_are_at_hand_wherever_the_run_read_them() {
     let inputs = json_lines(&system.text("set/inputs.jsonl"));
     assert_eq!(column(&inputs, "status"), ["solved", "solved", "accepted", "solved"]);
     assert!(system.read(&format!("set/{}", inputs[3]["path"].as_str().unwrap())) == photo);
-    system.ok("delete job");
+    system.ok("delete job --with-decisions");
     assert_eq!(system.stored("/kept/"), 0);
     system.run("export again --format crops --out crops").assert_fails(3, "which has been deleted");
 }

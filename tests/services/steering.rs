@@ -43,6 +43,26 @@ fn a_cancelled_run_keeps_its_records_can_be_resumed_and_is_deleted_whole() {
 }
 
 #[test]
+fn a_run_with_decisions_is_deleted_only_when_told_plainly() {
+    let system = System::new();
+    let _worker = system.worker("all");
+    system.ok("generate -n 2 --handwriting 0 --out in");
+    system.ok("submit in --name job --wait");
+    for _ in 0..2 {
+        system.ok("review job --import in/labels.csv");
+    }
+
+    let refusal = system.run("delete job");
+
+    refusal.assert_fails(2, "decided about 2 grids");
+    system.ok(&refusal.stderr.split('`').nth(1).unwrap().replace("ninefold", "").replace('"', ""));
+    assert_eq!(column(&json_lines(&system.text("decisions.jsonl")), "status"), ["accepted"; 2]);
+    assert_eq!(system.status("job")["state"], "finished");
+    system.ok("delete job --with-decisions");
+    assert_eq!(system.count("SELECT count(*) FROM decisions"), 0);
+}
+
+#[test]
 fn redo_solves_the_kept_logits_again_without_the_images_or_perception() {
     let system = System::new();
     let (_workers, perception) = (system.workers(&["coordinator", "solver"]), system.worker("perception"));

@@ -80,7 +80,7 @@ enum Command {
     /// Do again whatever failed in a run on the services
     Retry(steer::RetryArgs),
     /// Remove a run from the services: its records, logits and uploads
-    Delete(steer::Args),
+    Delete(steer::DeleteArgs),
     /// Run one of the services, or all of them
     Worker(worker::Args),
     /// Create or update the services' tables

@@ -27,6 +27,15 @@ pub(crate) struct RetryArgs {
     format: JsonOption,
 }
 
+#[derive(clap::Args)]
+pub(crate) struct DeleteArgs {
+    #[command(flatten)]
+    target: Args,
+    /// Delete it even though people's decisions go with it
+    #[arg(long)]
+    with_decisions: bool,
+}
+
 impl Args {
     fn open(&self) -> anyhow::Result<(Store, S3, Run)> {
         let store = self.database.connect()?;
@@ -62,9 +71,9 @@ pub(crate) fn tell_of_new_rules(run: &Run) {
     }
 }
 
-pub(crate) fn delete(args: Args) -> anyhow::Result<()> {
-    let (store, s3, run) = args.open()?;
-    tokio().block_on(runs::delete(&store, &s3, &run))?;
+pub(crate) fn delete(args: DeleteArgs) -> anyhow::Result<()> {
+    let (store, s3, run) = args.target.open()?;
+    tokio().block_on(runs::delete(&store, &s3, &run, args.with_decisions))?;
     say(format_args!("Deleted {:?}.", run.name));
     Ok(())
 }

@@ -208,10 +208,24 @@ impl Store {
     }
 
     /// Makes sure that nothing opens the run again while its objects are removed.
-    pub async fn start_deleting(&self, run: &Run) -> Result<(), StoreError> {
-        let (mut transaction, state) = self.lock(run).await?;
+    pub async fn start_deleting(&self, run: &Run, with_decisions: bool) -> Result<(), StoreError> {
+        let ((mut transaction, state), name) = (self.lock(run).await?, &run.name);
         if state == RunState::Running {
-            return Err(StoreError::Refused(format!("the run {:?} is still running; cancel it first", run.name)));
+            return Err(StoreError::Refused(format!("the run {name:?} is still running; cancel it first")));
+        }
+        let query = sqlx::query_scalar(
+            "SELECT count(*) FROM (
+                 SELECT DISTINCT ON (decision->'sha256', decision->'page', decision->'grid') decision FROM decisions
+                 WHERE run_id = $1 ORDER BY decision->'sha256', decision->'page', decision->'grid', position DESC) AS latest
+             WHERE decision->>'verdict' <> 'undecided'",
+        );
+        let decided: i64 = query.bind(run.id).fetch_one(&mut *transaction).await?;
+        if decided > 0 && !with_decisions {
+            return Err(StoreError::Refused(format!(
+                "people have decided about {decided} grids of {name:?}, and deleting it would destroy their decisions. \
+                 Save them with `ninefold export {name:?} --status accepted,rejected --out decisions.jsonl`, \
+                 and then delete it with --with-decisions"
+            )));
         }
         end(&mut transaction, run.id, RunState::Deleting).await?;
         Ok(transaction.commit().await?)
