@@ -2,3 +2,39 @@
 
 -- The version of the verdict's rules that all its records follow.
 ALTER TABLE runs ADD rules integer GENERATED ALWAYS AS (coalesce((spec->>'rules')::integer, 1)) STORED;
+
+-- Where the photos of a run that was only solved again lie: the batches of the run that read them.
+CREATE TABLE inherited_batches (
+    run_id     bigint NOT NULL REFERENCES runs ON DELETE CASCADE,
+    source     text NOT NULL,
+    first_item bigint NOT NULL,
+    batch      jsonb NOT NULL,
+    archive    jsonb,
+    PRIMARY KEY (run_id, source, first_item)
+);
+
+-- Makes `heir` independent of the run that it solves again. The two share that run's uploads and kept photos.
+CREATE FUNCTION inherit_photos(heir bigint, origin bigint) RETURNS void LANGUAGE sql AS $$
+    INSERT INTO inherited_batches
+    SELECT heir, tasks.work->'batch'->>'source', tasks.first_item, tasks.work->'batch', parent.work->'archive'
+    FROM tasks LEFT JOIN tasks AS parent ON parent.id = tasks.parent WHERE tasks.run_id = origin AND tasks.work ? 'batch'
+    UNION ALL
+    SELECT heir, source, first_item, batch, archive FROM inherited_batches WHERE run_id = origin
+    ON CONFLICT DO NOTHING;
+
+    UPDATE runs SET spec = runs.spec || jsonb_build_object('photos', coalesce(old_run.spec->>'photos', old_run.spec->>'folder'))
+    FROM runs AS old_run WHERE runs.id = heir AND old_run.id = origin;
+$$;
+
+DO $$
+DECLARE
+    pair record;
+BEGIN
+    FOR pair IN
+        SELECT heir.id AS heir, origin.id AS origin
+        FROM runs AS heir JOIN runs AS origin ON origin.name = heir.spec->>'redo_of' AND origin.id < heir.id ORDER BY heir.id
+    LOOP
+        PERFORM inherit_photos(pair.heir, pair.origin);
+    END LOOP;
+END
+$$;

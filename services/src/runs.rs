@@ -41,12 +41,18 @@ pub async fn retry(store: &Store, s3: &S3, run: &Run) -> anyhow::Result<bool> {
 /// The objects go first, so that a deletion that is interrupted can be repeated.
 pub async fn delete(store: &Store, s3: &S3, run: &Run, with_decisions: bool) -> anyhow::Result<()> {
     store.start_deleting(run, with_decisions).await?;
-    s3.delete_folder(&run.spec.folder).await?;
+    // Uploads and kept photos serve every run that solves the same logits, and go with the last of them.
+    for own in ["labels", "logits", "staged"] {
+        s3.delete_folder(&run.spec.folder.join(own)).await?;
+    }
+    if !store.needs_photos(run.photos()).await? {
+        s3.delete_folder(run.photos()).await?;
+    }
     Ok(store.delete(run.id).await?)
 }
 
 /// Starts the run `name`, which solves the logits of `old` under `settings`, or joins it if it exists. It gets copies
-/// of them, of its labels and of its decisions, so that either run can be deleted.
+/// of them, of its labels and of its decisions, and a share in its photos, so that either run can be deleted.
 pub async fn redo(
     store: &Store,
     s3: &S3,
@@ -94,7 +100,7 @@ pub async fn redo(
         return refused(format!("the name {name:?} has just been taken; choose another"));
     };
     submission.add(&work).await?;
-    submission.copy_decisions(old.id).await?;
+    submission.inherit(old).await?;
     if let Some(labels) = &labels {
         submission.set_labels(labels).await?;
     }

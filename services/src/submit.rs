@@ -104,6 +104,7 @@ async fn attempt(store: &Store, s3: &S3, request: &Request<'_>) -> anyhow::Resul
             folder,
             bundle,
             redo_of: None,
+            photos: None,
         };
         let submission = match &existing {
             Some(run) => Some(store.append(run).await?),

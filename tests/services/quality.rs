@@ -90,13 +90,16 @@ fn photos_and_decisions_are_at_hand_wherever_the_run_read_them() {
 
     system.ok("retry job");
     system.ok("redo job --name again --wait");
-    system.ok("export again --format imagefolder --out set");
+    system.ok("delete job --with-decisions");
+    system.ok("redo again --name third --wait");
+    system.ok("delete again --with-decisions");
+    system.ok("export third --format imagefolder --out set");
     let inputs = json_lines(&system.text("set/inputs.jsonl"));
     assert_eq!(column(&inputs, "status"), ["solved", "solved", "accepted", "solved"]);
     assert!(system.read(&format!("set/{}", inputs[3]["path"].as_str().unwrap())) == photo);
-    system.ok("delete job --with-decisions");
-    assert_eq!(system.stored("/kept/"), 0);
-    system.run("export again --format crops --out crops").assert_fails(3, "which has been deleted");
+    assert_eq!(system.stored("/kept/"), 1);
+    system.ok("delete third --with-decisions");
+    assert_eq!(system.stored("/runs/"), 0);
 }
 
 #[test]

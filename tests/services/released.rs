@@ -22,6 +22,17 @@ fn every_released_database_migrates_and_goes_on() {
             system.put(&format!("{}/{name}", text("model-folder").trim()), bytes);
         }
 
+        // What `redo` stored then, for a run that is to outlast the one that it was made from.
+        system.count(
+            "WITH copy AS (
+                 INSERT INTO runs (name, format, state, swept, evaluated, spec)
+                 SELECT 'copy', format, state, true, true,
+                     spec || jsonb_build_object('redo_of', name, 'folder', spec->>'folder' || '-copy')
+                 FROM runs WHERE name = 'finished' RETURNING id)
+             INSERT INTO records SELECT (jsonb_populate_record(records, jsonb_build_object('run_id', id, 'batch', 0))).*
+             FROM copy, records WHERE run_id = 1 RETURNING 1::bigint",
+        );
+
         system.ok("migrate");
 
         assert_keeps(&system.ok("export finished --identify"), &moved(text("finished.jsonl")));
@@ -39,5 +50,7 @@ fn every_released_database_migrates_and_goes_on() {
         crate::harness::wait_until("the night has passed", || {
             system.count("SELECT count(*) FROM nightly_history WHERE verdict = 'pass'") == 2
         });
+        system.ok("delete finished --with-decisions");
+        assert_eq!(system.json("export copy --format imagefolder --out set")["exported"], 1);
     }
 }

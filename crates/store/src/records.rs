@@ -70,8 +70,7 @@ impl Store {
         Ok(query.bind(run).bind(batch as i64).fetch_one(&self.pool).await?.0)
     }
 
-    /// The batch that an image was read in, with the archive that it was cut from. `None` in a run that was only
-    /// solved again.
+    /// The batch that an image was read in, with the archive that it was cut from.
     pub async fn batch_of(
         &self,
         run: RunId,
@@ -80,7 +79,11 @@ impl Store {
         let query = sqlx::query_as::<_, (Json<Batch>, Option<Json<ArchiveJob>>)>(
             "SELECT tasks.work->'batch', parent.work->'archive'
              FROM records JOIN tasks ON tasks.id = batch LEFT JOIN tasks AS parent ON parent.id = tasks.parent
-             WHERE records.run_id = $1 AND source = $2 AND item = $3 AND tasks.work ? 'batch' LIMIT 1",
+             WHERE records.run_id = $1 AND source = $2 AND item = $3 AND tasks.work ? 'batch'
+             UNION ALL
+             (SELECT batch, archive FROM inherited_batches WHERE run_id = $1 AND source = $2 AND first_item <= $3
+              ORDER BY first_item DESC LIMIT 1)
+             LIMIT 1",
         );
         let row = query.bind(run).bind(&image.source).bind(image.item as i64).fetch_optional(&self.pool).await?;
         Ok(row.map(|(batch, archive)| (batch.0, archive.map(|archive| archive.0))))

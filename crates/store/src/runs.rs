@@ -55,6 +55,8 @@ pub struct RunSpec {
     pub bundle: S3Url,
     /// The run whose logits it solves again.
     pub redo_of: Option<String>,
+    /// The folder of the run that read its photos, if that is another. It outlasts that run.
+    pub photos: Option<S3Url>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -69,6 +71,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// The folder that has its uploads and kept photos.
+    pub fn photos(&self) -> &S3Url {
+        self.spec.photos.as_ref().unwrap_or(&self.spec.folder)
+    }
+
     /// A run that is opened again stages elsewhere, so that a late sweep cannot take its new copies.
     pub fn staging(&self) -> S3Url {
         self.spec.folder.join(format_args!("staged/{}", self.generation))
@@ -231,6 +238,14 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
+    /// Whether a run that is not being deleted has its uploads and kept photos in this folder.
+    pub async fn needs_photos(&self, folder: &S3Url) -> Result<bool, StoreError> {
+        let query = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT FROM runs WHERE state <> 'deleting' AND coalesce(spec->>'photos', spec->>'folder') = $1)",
+        );
+        Ok(query.bind(folder.to_string()).fetch_one(&self.pool).await?)
+    }
+
     pub async fn delete(&self, run: RunId) -> Result<(), StoreError> {
         sqlx::query("DELETE FROM runs WHERE id = $1").bind(run).execute(&self.pool).await?;
         Ok(())
@@ -277,10 +292,19 @@ impl Submission {
         Ok(())
     }
 
-    /// Starts with the decisions that people have made about another run.
-    pub async fn copy_decisions(&mut self, from: RunId) -> Result<(), StoreError> {
+    /// Starts with another run's photos, and with the decisions that people have made about it.
+    pub async fn inherit(&mut self, from: &Run) -> Result<(), StoreError> {
+        // The lock keeps a deletion from taking the photos before it can see that this run needs them.
+        let query = sqlx::query("SELECT FROM runs WHERE id = $1 AND state <> 'deleting' FOR KEY SHARE");
+        let held = query.bind(from.id).fetch_optional(&mut *self.transaction).await?;
+        held.ok_or_else(|| StoreError::NoSuchRun(from.name.clone()))?;
         let query = sqlx::query("INSERT INTO decisions SELECT $1, position, decision FROM decisions WHERE run_id = $2");
-        query.bind(self.run).bind(from).execute(&mut *self.transaction).await?;
+        query.bind(self.run).bind(from.id).execute(&mut *self.transaction).await?;
+        sqlx::query("SELECT inherit_photos($1, $2)")
+            .bind(self.run)
+            .bind(from.id)
+            .execute(&mut *self.transaction)
+            .await?;
         Ok(())
     }
 

@@ -22,7 +22,7 @@ const AHEAD: usize = 3;
 
 /// Where a run keeps a photo that was in a compressed archive.
 pub fn kept_url(run: &Run, sha256: Digest) -> S3Url {
-    run.spec.folder.join(format_args!("kept/{sha256}"))
+    run.photos().join(format_args!("kept/{sha256}"))
 }
 
 /// It blocks on `runtime`, so it must not be used from one of its tasks.
@@ -36,9 +36,8 @@ pub struct ServiceRun {
     last_origin: Mutex<Option<Arc<Origin>>>,
 }
 
-/// The batch that an image was read in, and the run that it belongs to.
+/// The batch that an image was read in, and the archive that it was cut from.
 struct Origin {
-    run: Run,
     batch: Batch,
     archive: Option<ArchiveJob>,
 }
@@ -76,52 +75,46 @@ impl ServiceRun {
         Ok(images.into_iter().filter_map(with_records).collect())
     }
 
-    /// A run that was solved again has its photos where the first run had them.
     fn origin(&self, image: &ImageId) -> anyhow::Result<Arc<Origin>> {
         if let Some(origin) = lock(&self.last_origin).clone().filter(|origin| origin.member(image).is_some()) {
             return Ok(origin);
         }
-        let mut run = self.run.clone();
-        loop {
-            if let Some((batch, archive)) = self.runtime.block_on(self.store.batch_of(run.id, image))? {
-                return Ok(Arc::clone(lock(&self.last_origin).insert(Arc::new(Origin { run, batch, archive }))));
-            }
-            let name = run.spec.redo_of.context("the run does not have it")?;
-            let first = self.runtime.block_on(self.store.find(&name))?.filter(|first| first.id.0 < run.id.0);
-            run = first.with_context(|| format!("the photos were with the run {name:?}, which has been deleted"))?;
-        }
+        let (batch, archive) = self
+            .runtime
+            .block_on(self.store.batch_of(self.run.id, image))?
+            .context("the run no longer knows where it is")?;
+        Ok(Arc::clone(lock(&self.last_origin).insert(Arc::new(Origin { batch, archive }))))
     }
 
-    fn client(&self, run: &Run, object: &Object) -> &S3 {
-        if run.spec.folder.holds(&object.url) {
+    fn client(&self, object: &Object) -> &S3 {
+        if self.run.photos().holds(&object.url) {
             &self.s3
         } else {
-            self.source_s3.get_or_init(|| self.runtime.block_on(S3::new(&run.spec.access)))
+            self.source_s3.get_or_init(|| self.runtime.block_on(S3::new(&self.run.spec.access)))
         }
     }
 
-    fn kept(&self, origin: &Origin, record: &Record) -> Option<Vec<u8>> {
-        let url = kept_url(&origin.run, record.sha256?);
+    fn kept(&self, record: &Record) -> Option<Vec<u8>> {
+        let url = kept_url(&self.run, record.sha256?);
         self.runtime.block_on(async { self.s3.read(&self.s3.head(&url).await?).await }).ok()
     }
 
     fn fetch(&self, record: &Record) -> anyhow::Result<Vec<u8>> {
         let origin = self.origin(&record.image)?;
-        let Origin { run, batch, archive } = &*origin;
+        let Origin { batch, archive } = &*origin;
         match (origin.member(&record.image).map(|member| &member.place), &batch.container, archive) {
-            (Some(Place::Loose(object)), ..) => Ok(self.runtime.block_on(self.client(run, object).read(object))?),
+            (Some(Place::Loose(object)), ..) => Ok(self.runtime.block_on(self.client(object).read(object))?),
             (Some(Place::Within(_)), _, Some(ArchiveJob { object, format, .. })) if batch.staged => {
-                let reader =
-                    || ObjectReader::new(self.client(run, object).clone(), object.clone(), self.runtime.clone());
+                let reader = || ObjectReader::new(self.client(object).clone(), object.clone(), self.runtime.clone());
                 self.archives.member(
                     &record.image,
-                    || self.kept(&origin, record),
+                    || self.kept(record),
                     || Ok::<Opened, _>((Box::new(reader()), *format)),
                 )
             }
             (Some(Place::Within(extent)), Some(container), _) => {
                 let range = extent.offset..extent.offset + extent.length;
-                let packed = self.runtime.block_on(self.client(run, container).read_range(container, range))?;
+                let packed = self.runtime.block_on(self.client(container).read_range(container, range))?;
                 read_limited(extent.packing.unpack(packed.as_slice()), 0)?.context("it is too large")
             }
             _ => bail!("it is too large"),
@@ -188,9 +181,9 @@ impl StoredRun for ServiceRun {
 
     fn keep_photo(&self, record: &Record) -> anyhow::Result<()> {
         let origin = self.origin(&record.image)?;
-        if let Some(sha256) = record.sha256.filter(|_| origin.batch.staged && self.kept(&origin, record).is_none()) {
+        if let Some(sha256) = record.sha256.filter(|_| origin.batch.staged && self.kept(record).is_none()) {
             let photo = self.photo(record)?;
-            self.runtime.block_on(self.s3.put(&kept_url(&origin.run, sha256), photo))?;
+            self.runtime.block_on(self.s3.put(&kept_url(&self.run, sha256), photo))?;
         }
         Ok(())
     }
