@@ -38,3 +38,9 @@ BEGIN
     END LOOP;
 END
 $$;
+
+ALTER TABLE objects
+    -- It could not be opened, and has an `error` record. Once it can, it joins the run again.
+    ADD unreadable boolean NOT NULL DEFAULT false,
+    -- How often it has joined, each time as a new item.
+    ADD joined     integer NOT NULL DEFAULT 1;

@@ -55,6 +55,7 @@ async fn fetch(s3: S3, Batch { source, container, members, .. }: Batch) -> Resul
                 .map(|(member, extent)| input(member, Some(container), unpack(extent)))
                 .collect())
         }
+        (Place::Unreadable(failure), ..) => Ok(vec![input(&members[0], None, Err(failure.clone()))]),
         _ => Ok(vec![input(&members[0], None, Err(Failure::file_too_large()))]),
     }
 }

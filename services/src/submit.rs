@@ -6,7 +6,7 @@ use anyhow::Context;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use ninefold_bundle::{Bundle, Digest, Digesting};
 use ninefold_labels::Labels;
-use ninefold_record::{Settings, SourceName};
+use ninefold_record::{Failure, Settings, SourceName};
 use ninefold_s3::{Access, Object, S3, S3Url};
 use ninefold_sources::{Archive, Entry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};
 use ninefold_store::{
@@ -148,7 +148,10 @@ async fn unlisted<'a>(store: &Store, run: Option<&Run>, source: &'a Source) -> a
     for file in files {
         match frozen.get(&file.entry.name) {
             None => new_files.push(file),
-            Some(known) if known.version == file.entry.version => {}
+            Some(known) if known.version == file.entry.version && !known.unreadable => {}
+            // A link whose file is gone keeps its records, as a file that was removed does.
+            Some(_) if failure_to_open(source, &file)?.is_some() => {}
+            Some(known) if known.unreadable => new_files.push(file),
             Some(Frozen { sha256: Some(known), .. }) if *known == hash(source, file.entry)?.to_string() => {}
             Some(_) => {
                 return Err(different_run(run, &format!("{} in {} has changed since", file.entry.name, source.name)));
@@ -164,23 +167,27 @@ fn hash(source: &Source, entry: &Entry) -> io::Result<Digest> {
     Ok(file.finish())
 }
 
+/// `None` unless the file is a loose image that fails on its own.
+fn failure_to_open(source: &Source, file: &NewFile) -> io::Result<Option<Failure>> {
+    let cause = source.storage.open(file.entry).err().filter(|_| file.archive.is_none());
+    cause.map(Failure::of_opening).transpose()
+}
+
 /// Where the workers will find a file, which is uploaded to `url` if it is local; and its hash if it was.
-async fn place(
-    s3: &S3,
-    source: &Source,
-    file: &NewFile<'_>,
-    url: S3Url,
-) -> anyhow::Result<(Option<Object>, Option<Digest>)> {
+async fn place(s3: &S3, source: &Source, file: &NewFile<'_>, url: S3Url) -> anyhow::Result<(Place, Option<Digest>)> {
     let entry = file.entry;
     if file.archive.is_none() && entry.size > MAX_FILE_BYTES {
-        return Ok((None, None));
+        return Ok((Place::TooLarge, None));
     }
     if let Some(url) = source.storage.url(entry) {
-        return Ok((Some(Object { url: url.parse()?, etag: entry.version.clone(), size: entry.size }), None));
+        return Ok((Place::Loose(Object { url: url.parse()?, etag: entry.version.clone(), size: entry.size }), None));
     }
     let upload = async {
+        if let Some(failure) = failure_to_open(source, file)? {
+            return Ok((Place::Unreadable(failure), None));
+        }
         let mut file = Digesting::new(source.storage.open(entry)?);
-        io::Result::Ok((Some(s3.upload(&url, file.by_ref(), entry.size).await?), Some(file.finish())))
+        io::Result::Ok((Place::Loose(s3.upload(&url, file.by_ref(), entry.size).await?), Some(file.finish())))
     };
     upload.await.with_context(|| format!("cannot upload {} from {}", entry.name, source.name))
 }
@@ -190,23 +197,23 @@ async fn add(
     submission: &mut Submission,
     source: &str,
     files: &[NewFile<'_>],
-    placed: Vec<(Option<Object>, Option<Digest>)>,
+    placed: Vec<(Place, Option<Digest>)>,
 ) -> anyhow::Result<()> {
-    let frozen = |(file, (_, sha256)): (&NewFile, &(_, Option<Digest>))| Frozen {
+    let frozen = |(file, (place, sha256)): (&NewFile, &(Place, Option<Digest>))| Frozen {
         name: file.entry.name.clone(),
         version: file.entry.version.clone(),
         sha256: sha256.map(|digest| digest.to_string()),
         is_image: file.archive.is_none(),
+        unreadable: matches!(place, Place::Unreadable(_)),
     };
     let addition = submission.freeze(source, &files.iter().zip(&placed).map(frozen).collect::<Vec<_>>()).await?;
     let (mut work, mut item, mut room) = (Vec::new(), addition.next_item, 0);
-    for (file, (object, _)) in files.iter().zip(placed).filter(|(file, _)| addition.names.contains(&file.entry.name)) {
-        if let Some((archive, object)) = file.archive.zip(object.clone()) {
-            work.push(Work::Archive(ArchiveJob { source: archive.source.clone(), object, format: archive.format }));
+    for (file, (place, _)) in files.iter().zip(placed).filter(|(file, _)| addition.names.contains(&file.entry.name)) {
+        if let (Some(Archive { source, format, .. }), Place::Loose(object)) = (file.archive, &place) {
+            work.push(Work::Archive(ArchiveJob { source: source.clone(), object: object.clone(), format: *format }));
             continue;
         }
-        let member =
-            BatchMember { item, file: file.entry.name.clone(), place: object.map_or(Place::TooLarge, Place::Loose) };
+        let member = BatchMember { item, file: file.entry.name.clone(), place };
         match work.last_mut() {
             Some(Work::Batch(batch)) if batch.members.len() < BATCH_IMAGES && room > 0 => batch.members.push(member),
             _ => {

@@ -49,6 +49,29 @@ fn local_files_are_uploaded_and_give_the_very_lines_of_run() {
 }
 
 #[test]
+fn a_file_that_cannot_be_opened_is_one_error_and_joins_again_once_it_can() {
+    let system = System::new();
+    let _worker = system.worker("all");
+    system.write("in/b.jpg", example("printed.jpg"));
+    for (link, target) in [("in/a.jpg", "../late.jpg"), ("in/c.jpg", "c.jpg")] {
+        std::os::unix::fs::symlink(target, system.path(link)).unwrap();
+    }
+    let reasons = || {
+        system.ok("submit in --name job --append --wait");
+        system.ok("run in --out run");
+        assert_eq!(system.ends("job", "finished_with_errors"), system.records("run"));
+        column(&system.records("run"), "reason")
+    };
+    assert_eq!(reasons(), ["unreadable", "null", "unreadable"]);
+
+    system.write("late.jpg", example("printed.jpg"));
+    assert_eq!(reasons(), ["unreadable", "null", "unreadable", "null"]);
+    std::fs::remove_file(system.path("late.jpg")).unwrap();
+    system.write("in/d.jpg", example("printed.jpg"));
+    assert_eq!(reasons(), ["unreadable", "null", "unreadable", "null", "null"]);
+}
+
+#[test]
 fn run_reads_an_archive_in_s3_and_resumes() {
     let system = System::new();
     let url = system.put("photos.zip", photos("zip").0);

@@ -9,6 +9,7 @@ mod perceived;
 mod record;
 mod stored;
 mod tally;
+mod unreadable;
 mod writer;
 
 pub use decision::{Decision, Decisions, Superseded, Verdict};

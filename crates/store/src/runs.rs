@@ -14,7 +14,7 @@ use crate::work::add_tasks;
 use crate::{Store, StoreError, Work};
 
 /// The version of the JSON that this code writes into a run's rows. Format 2 adds `rules`, which a worker that knows only
-/// format 1 would overlook.
+/// format 1 would overlook, and unreadable members of a batch.
 pub(crate) const FORMAT: i32 = 2;
 /// Objects that are frozen by one statement.
 const AT_ONCE: usize = 10_000;
@@ -89,6 +89,7 @@ pub struct Frozen {
     pub version: String,
     pub sha256: Option<String>,
     pub is_image: bool,
+    pub unreadable: bool,
 }
 
 /// What a submission has added to one source's list.
@@ -124,8 +125,9 @@ impl Store {
 
     /// One source's frozen list, by name.
     pub async fn frozen(&self, run: RunId, source: &str) -> Result<HashMap<String, Frozen>, StoreError> {
-        let query =
-            sqlx::query_as("SELECT name, version, sha256, is_image FROM objects WHERE run_id = $1 AND source = $2");
+        let query = sqlx::query_as(
+            "SELECT name, version, sha256, is_image, unreadable FROM objects WHERE run_id = $1 AND source = $2",
+        );
         let rows: Vec<Frozen> = query.bind(run).bind(source).fetch_all(&self.pool).await?;
         Ok(rows.into_iter().map(|row| (row.name.clone(), row)).collect())
     }
@@ -263,15 +265,19 @@ impl Store {
 }
 
 impl Submission {
-    /// Adds to a source's frozen list whatever it lacks of `objects`.
+    /// Adds to a source's frozen list whatever it lacks of `objects`, or has only as unreadable.
     pub async fn freeze(&mut self, source: &str, objects: &[Frozen]) -> Result<Addition, StoreError> {
-        let query = sqlx::query_scalar("SELECT count(*) FROM objects WHERE run_id = $1 AND source = $2 AND is_image");
+        let query = sqlx::query_scalar(
+            "SELECT coalesce(sum(joined), 0) FROM objects WHERE run_id = $1 AND source = $2 AND is_image",
+        );
         let images: i64 = query.bind(self.run).bind(source).fetch_one(&mut *self.transaction).await?;
         let mut names = HashSet::new();
         for objects in objects.chunks(AT_ONCE) {
             let query = sqlx::query_scalar::<_, String>(
-                "INSERT INTO objects SELECT $1, $2, name, version, sha256, is_image FROM jsonb_populate_recordset(NULL::objects, $3)
-                 ON CONFLICT DO NOTHING RETURNING name",
+                "INSERT INTO objects SELECT $1, $2, name, version, sha256, is_image, unreadable FROM jsonb_populate_recordset(NULL::objects, $3)
+                 ON CONFLICT (run_id, source, name) DO UPDATE
+                 SET version = excluded.version, sha256 = excluded.sha256, unreadable = false, joined = objects.joined + 1
+                 WHERE objects.unreadable AND NOT excluded.unreadable RETURNING name",
             );
             names
                 .extend(query.bind(self.run).bind(source).bind(Json(objects)).fetch_all(&mut *self.transaction).await?);
@@ -310,9 +316,10 @@ impl Submission {
 
     /// `skipped` counts the files in the sources' listings that are not images.
     pub async fn commit(mut self, skipped: &SkipCounts) -> Result<(), StoreError> {
-        sqlx::query("UPDATE runs SET skipped = $2 WHERE id = $1")
+        sqlx::query("UPDATE runs SET skipped = $2, format = $3 WHERE id = $1")
             .bind(self.run)
             .bind(Json(skipped))
+            .bind(FORMAT)
             .execute(&mut *self.transaction)
             .await?;
         Ok(self.transaction.commit().await?)

@@ -1,5 +1,6 @@
 //! What a task is to do, as it is stored, and adding tasks.
 
+use ninefold_record::Failure;
 use ninefold_s3::Object;
 use ninefold_sources::{ArchiveFormat, Extent};
 use serde::{Deserialize, Serialize};
@@ -87,6 +88,8 @@ pub enum Place {
     Within(Extent),
     /// Past the limit on a file's size, so it is not fetched.
     TooLarge,
+    /// It could not be opened to be uploaded.
+    Unreadable(Failure),
 }
 
 /// The columns of a new row of `tasks`.

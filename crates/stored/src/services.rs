@@ -117,7 +117,7 @@ impl ServiceRun {
                 let packed = self.runtime.block_on(self.client(container).read_range(container, range))?;
                 read_limited(extent.packing.unpack(packed.as_slice()), 0)?.context("it is too large")
             }
-            _ => bail!("it is too large"),
+            _ => bail!("it was never read"),
         }
     }
 }

@@ -1,12 +1,11 @@
 //! Reads the images that a plan still lacks, in order.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::ops::ControlFlow;
 
 use anyhow::Context;
 use ninefold_pipeline::Input;
-use ninefold_record::{ArchiveRead, Failure, ImageId, Reason};
+use ninefold_record::{ArchiveRead, Failure, ImageId};
 use ninefold_sources::{Entry, SkipCounts, Storage, add_skips, read_archive, read_each, read_limited};
 
 use super::plan::{Plan, PlannedArchive, Source};
@@ -44,15 +43,12 @@ pub(super) fn feed(plan: &Plan, emit: Emit) -> anyhow::Result<Findings> {
     Ok(Findings { complete: true, ..feed.findings })
 }
 
-/// A file that is gone or forbidden fails on its own. Any other fault may pass, so it stops the run instead.
 pub(super) fn read_loose(storage: &dyn Storage, entry: &Entry) -> anyhow::Result<Result<Vec<u8>, Failure>> {
-    match storage.open(entry).and_then(|file| read_limited(file, entry.size)) {
-        Ok(bytes) => Ok(bytes.ok_or_else(Failure::file_too_large)),
-        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) => {
-            Ok(Err(Failure::new(Reason::Unreadable, format!("the file cannot be opened: {cause}"))))
-        }
-        Err(cause) => Err(cause).with_context(|| format!("cannot read {} in {}", entry.name, storage.location())),
-    }
+    let read = storage.open(entry).and_then(|file| read_limited(file, entry.size));
+    let read = read
+        .map(|bytes| bytes.ok_or_else(Failure::file_too_large))
+        .or_else(|cause| Failure::of_opening(cause).map(Err));
+    read.with_context(|| format!("cannot read {} in {}", entry.name, storage.location()))
 }
 
 impl Feed<'_> {

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 
 use anyhow::Context;
 use ninefold_bundle::Digest;
-use ninefold_record::{Manifest, Page, Perceived};
+use ninefold_record::{Manifest, Page, Perceived, Reason};
 use ninefold_sources::{ArchiveError, Storage, read_archive};
 
 use super::feed::read_loose;
@@ -60,7 +60,11 @@ pub(super) fn verify(plan: &mut Plan, manifest: &Manifest) -> anyhow::Result<()>
     for source in &mut plan.sources {
         for (entry, slot) in &mut source.images {
             let Some(finished) = slot.filter(|finished| finished.suspect) else { continue };
-            let sha256 = read_loose(&*source.storage, entry)?.ok().map(|bytes| Digest::of(&bytes));
+            let sha256 = match read_loose(&*source.storage, entry)? {
+                // A link whose file is gone keeps its records, as a file that was removed does.
+                Err(failure) if failure.reason == Reason::Unreadable => continue,
+                read => read.ok().map(|bytes| Digest::of(&bytes)),
+            };
             match (fingerprint(&entry.name, sha256) == finished.fingerprint, finished.failed) {
                 (true, _) => {}
                 (false, true) => *slot = None,
