@@ -5,6 +5,7 @@
 //! reasoning mode or on a calibration.
 
 mod cells;
+mod channel;
 mod classifier;
 mod decode;
 mod finder;

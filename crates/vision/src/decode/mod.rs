@@ -1,18 +1,17 @@
-//! From the bytes of an image file to grey pixels. Formats are known by content, not by name.
+//! From the bytes of an image file to pixels. Formats are known by content, not by name.
+
+mod backdrop;
+mod jpeg;
+#[cfg(test)]
+mod tests;
 
 use std::io::Cursor;
 
 use heic_rs::{DecodeOptions, PixelLayout};
 use image::metadata::Orientation;
-use image::{
-    DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Pixel, Rgb, RgbImage,
-};
-use zune_jpeg::JpegDecoder;
-use zune_jpeg::errors::DecodeErrors;
-use zune_jpeg::zune_core::bytestream::ZCursor;
-use zune_jpeg::zune_core::colorspace::ColorSpace;
-use zune_jpeg::zune_core::options::DecoderOptions;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbImage};
 
+use self::backdrop::on_a_backdrop;
 use crate::Picture;
 use crate::pages::is_camera_raw;
 
@@ -41,56 +40,45 @@ enum Format {
 
 /// The image, or its first page.
 pub fn decode(bytes: &[u8]) -> Result<Picture, DecodeError> {
-    let (image, orientation) = match format(bytes)? {
-        Format::Common(ImageFormat::Jpeg) => return jpeg(bytes),
-        Format::Common(format) => common(bytes, format)?,
-        Format::Heic => (heic(bytes, PixelLayout::Gray8)?, Orientation::NoTransforms),
-    };
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    let pixels = if image.color().has_alpha() {
-        image.into_luma_alpha8().as_chunks().0.iter().map(|&[grey, alpha]| on_white(grey, alpha)).collect()
-    } else {
-        image.into_luma8().into_raw()
-    };
-    Ok(Picture::new(width, height, pixels, orientation))
+    let format = format(bytes)?;
+    if format == Format::Common(ImageFormat::Jpeg) {
+        return jpeg::picture(bytes);
+    }
+    let (image, orientation) = opaque(bytes, format)?;
+    Ok(match image.color().has_color() {
+        true => Picture::from_colour(&image.into_rgb8(), orientation),
+        false => Picture::from_grey(image.into_luma8(), orientation),
+    })
 }
 
 /// The same for people to look at, as a viewer shows it.
 pub fn decode_in_colour(bytes: &[u8]) -> Result<RgbImage, DecodeError> {
-    let (mut image, orientation) = match format(bytes)? {
-        Format::Common(format) => common(bytes, format)?,
-        Format::Heic => (heic(bytes, PixelLayout::Rgb8)?, Orientation::NoTransforms),
-    };
+    let (mut image, orientation) = opaque(bytes, format(bytes)?)?;
     image.apply_orientation(orientation);
-    if !image.color().has_alpha() {
-        return Ok(image.into_rgb8());
-    }
-    let image = image.into_rgba8();
-    Ok(RgbImage::from_fn(image.width(), image.height(), |x, y| {
-        let [red, green, blue, alpha] = image[(x, y)].0;
-        Rgb([red, green, blue].map(|tone| on_white(tone, alpha)))
-    }))
+    Ok(image.into_rgb8())
+}
+
+fn opaque(bytes: &[u8], format: Format) -> Result<(DynamicImage, Orientation), DecodeError> {
+    let (image, orientation) = match format {
+        Format::Common(format) => common(bytes, format)?,
+        Format::Heic => (heic(bytes)?, Orientation::NoTransforms),
+    };
+    Ok((if image.color().has_alpha() { on_a_backdrop(&image.into_rgba8()).into() } else { image }, orientation))
 }
 
 /// About the most bytes that [`decode`] will hold, going by the file's header.
 pub fn decoding_memory(bytes: &[u8]) -> u64 {
     let pixels_and_depth = || match format(bytes).ok()? {
-        Format::Common(ImageFormat::Jpeg) => {
-            let decoder = jpeg_headers(bytes).ok()?;
-            let (header, is_plain) = (decoder.info()?, has_brightness(&decoder));
-            // A progressive file's coefficients are all kept until its last scan.
-            let depth = if is_plain { 2 } else { 5 } + if header.sof.is_progressive() { 6 } else { 0 };
-            Some((header.width.into(), header.height.into(), depth))
-        }
+        Format::Common(ImageFormat::Jpeg) => jpeg::size_and_depth(bytes),
         Format::Common(format) => {
             let decoder = common_decoder(bytes, format).ok()?;
             Some((
                 decoder.dimensions().0,
                 decoder.dimensions().1,
-                3 + 2 * u64::from(decoder.color_type().bytes_per_pixel()),
+                8 + 2 * u64::from(decoder.color_type().bytes_per_pixel()),
             ))
         }
-        Format::Heic => heic_rs::probe(bytes).ok().map(|size| (size.width, size.height, 8)),
+        Format::Heic => heic_rs::probe(bytes).ok().map(|size| (size.width, size.height, 12)),
     };
     pixels_and_depth().map_or(0, |(width, height, depth): (u32, u32, u64)| {
         (u64::from(width) * u64::from(height)).min(MAX_PIXELS) * depth
@@ -127,36 +115,6 @@ fn format(bytes: &[u8]) -> Result<Format, DecodeError> {
     }
 }
 
-fn jpeg_headers(bytes: &[u8]) -> Result<JpegDecoder<ZCursor<&[u8]>>, DecodeError> {
-    // Stray bytes between headers are harmless, and some cameras write them.
-    let options =
-        DecoderOptions::new_fast().set_max_width(usize::MAX).set_max_height(usize::MAX).set_strict_mode(false);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
-    decoder.decode_headers()?;
-    let (width, height) = decoder.dimensions().expect("the headers are decoded");
-    check_size(width as u32, height as u32).map(|()| decoder)
-}
-
-fn has_brightness(decoder: &JpegDecoder<ZCursor<&[u8]>>) -> bool {
-    matches!(decoder.input_colorspace(), Some(ColorSpace::YCbCr | ColorSpace::Luma))
-}
-
-/// Takes the brightness plane alone where there is one, which skips the transforms of the two colour planes.
-fn jpeg(bytes: &[u8]) -> Result<Picture, DecodeError> {
-    let mut decoder = jpeg_headers(bytes)?;
-    let ((width, height), has_brightness) =
-        (decoder.dimensions().expect("the headers are decoded"), has_brightness(&decoder));
-    let colours = if has_brightness { ColorSpace::Luma } else { ColorSpace::RGB };
-    // A lenient decoder fills what a truncated file lacks with grey, which would be read as empty cells.
-    decoder.set_options(decoder.options().set_strict_mode(true).jpeg_set_out_colorspace(colours));
-    let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
-    let mut pixels = decoder.decode()?;
-    if !has_brightness {
-        pixels = pixels.as_chunks().0.iter().map(|&colour| Rgb::<u8>(colour).to_luma()[0]).collect();
-    }
-    Ok(Picture::new(width, height, pixels, orientation.unwrap_or(Orientation::NoTransforms)))
-}
-
 fn common_decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, DecodeError> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = Limits::no_limits();
@@ -190,27 +148,24 @@ fn scanned_tiff(bytes: &[u8]) -> Result<(DynamicImage, Orientation), DecodeError
     check_size(width, height)?;
     let orientation = decoder.get_tag_unsigned(tiff::tags::Tag::Orientation).ok().and_then(Orientation::from_exif);
     let Ok(tiff::decoder::DecodingResult::U8(samples)) = decoder.read_image() else { return Err(unread()) };
-    let image =
-        GrayImage::from_vec(width, height, samples.into_iter().step_by(3).collect()).ok_or(DecodeError::Truncated)?;
+    let colour = |&[brightness, blue, red]: &[u8; 3]| {
+        let (blue, red) = (f32::from(blue) - 128.0, f32::from(red) - 128.0);
+        [1.402 * red, -0.344 * blue - 0.714 * red, 1.772 * blue].map(|shift| (f32::from(brightness) + shift) as u8)
+    };
+    let image = RgbImage::from_vec(width, height, samples.as_chunks().0.iter().flat_map(colour).collect())
+        .ok_or(DecodeError::Truncated)?;
     Ok((image.into(), orientation.unwrap_or(Orientation::NoTransforms)))
 }
 
 /// The decoder turns it upright.
-fn heic(bytes: &[u8], layout: PixelLayout) -> Result<DynamicImage, DecodeError> {
+fn heic(bytes: &[u8]) -> Result<DynamicImage, DecodeError> {
     let size = heic_rs::probe(bytes)?;
     check_size(size.width, size.height)?;
-    let options = DecodeOptions::default().with_layout(layout).with_max_pixels(Some(MAX_PIXELS));
+    let options = DecodeOptions::default().with_layout(PixelLayout::Rgb8).with_max_pixels(Some(MAX_PIXELS));
     let heic_rs::Image { width, height, data, .. } = heic_rs::decode(bytes, &options)?;
-    let image = match layout {
-        PixelLayout::Gray8 => GrayImage::from_vec(width, height, data).map(DynamicImage::from),
-        _ => RgbImage::from_vec(width, height, data).map(DynamicImage::from),
-    };
+    let image = RgbImage::from_vec(width, height, data).map(DynamicImage::from);
     // heic-rs mirrors about the other axis than libheif, and so most viewers, do. The two differ by half a turn.
     image.map(|image| if size.mirror.is_some() { image.rotate180() } else { image }).ok_or(DecodeError::Truncated)
-}
-
-fn on_white(tone: u8, alpha: u8) -> u8 {
-    255 - (u16::from(255 - tone) * u16::from(alpha) / 255) as u8
 }
 
 fn check_size(width: u32, height: u32) -> Result<(), DecodeError> {
@@ -218,18 +173,6 @@ fn check_size(width: u32, height: u32) -> Result<(), DecodeError> {
         0 => Err(DecodeError::Corrupt("it has no pixels".into())),
         1..=MAX_PIXELS => Ok(()),
         _ => Err(DecodeError::TooLarge(width, height)),
-    }
-}
-
-impl From<DecodeErrors> for DecodeError {
-    fn from(error: DecodeErrors) -> Self {
-        match error {
-            _ if error.is_recoverable_eof() => Self::Truncated,
-            DecodeErrors::Unsupported(scheme) => {
-                Self::Unsupported(format!("this kind of JPEG is not read: {scheme:?}"))
-            }
-            _ => Self::Corrupt(error.to_string().trim().to_owned()),
-        }
     }
 }
 
