@@ -21,9 +21,15 @@ const MAX_PROPOSALS: usize = 12;
 const MAX_ELONGATION: f32 = 2.4;
 /// Digits cannot be read in cells with a side of fewer pixels.
 const MIN_CELL_PIXELS: f32 = 9.0;
-/// A grid smaller than this share of the picture may have siblings that the thumbnail was too coarse for.
-const SMALL_GRID: f32 = 0.22;
-/// The side of each closer view, as a share of the picture's.
+/// A longer picture than this is looked at in overlapping panes, each twice as long as wide.
+const MAX_ASPECT: f32 = 2.4;
+/// A grid smaller than this share of its pane may have siblings that the thumbnail was too coarse for.
+const SMALL_GRID: f32 = 0.42;
+/// The corners of a proposal under this share of its view are too rough to trace from. The finder looks at it again, in
+/// a view of so many times its size.
+const ROUGH: f32 = 0.24;
+const ZOOMED: f32 = 2.3;
+/// The side of each closer view, as a share of its pane's.
 const CLOSER: f32 = 0.6;
 /// A grid with fewer cells than this in the picture is a neighbour at its edge, not its subject.
 const MIN_CELLS_IN_FRAME: usize = 64;
@@ -43,6 +49,8 @@ pub struct Locator {
 
 /// Something in one picture of the batch.
 type In<T> = (usize, T);
+type Proposals = Vec<In<Quad>>;
+type Look = (fn(&Quad) -> Vec<Quad>, f32);
 
 impl Locator {
     pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
@@ -56,13 +64,20 @@ impl Locator {
     /// The grids of each picture, largest first.
     pub fn locate(&mut self, pictures: &[&Picture]) -> Result<Vec<Vec<Located>>, NetworkError> {
         let mut grids = vec![Vec::new(); pictures.len()];
-        let looks: [fn(&Picture) -> Vec<Quad>; 3] = [|picture| vec![picture.frame()], askew_views, closer_views];
-        for look in looks {
-            let views: Vec<In<Quad>> = (pictures.iter().enumerate())
-                .filter(|&(index, picture)| !is_settled(picture, &grids[index]))
-                .flat_map(|(index, picture)| look(picture).into_iter().map(move |view| (index, view)))
+        let panes: Vec<In<Quad>> = (pictures.iter().enumerate())
+            .flat_map(|(index, picture)| panes(picture).map(move |pane| (index, pane)))
+            .collect();
+        // Each look, and the share of a pane that a sure grid must span to make it needless.
+        let looks: [Look; 3] = [(|pane| vec![*pane], f32::INFINITY), (askew_views, 0.0), (closer_views, SMALL_GRID)];
+        for (look, enough) in looks {
+            let views: Vec<In<Quad>> = (panes.iter())
+                .filter(|(index, pane)| !is_settled(pane, &grids[*index], enough))
+                .flat_map(|&(index, pane)| look(&pane).into_iter().map(move |view| (index, view)))
                 .collect();
-            let proposals = self.propose(pictures, &views, &grids)?;
+            let (mut proposals, rough) = self.propose(pictures, &views, &grids)?;
+            let zoomed: Vec<In<Quad>> =
+                rough.iter().map(|(index, quad)| (*index, square(quad.centre(), ZOOMED * quad.size(), 0.0))).collect();
+            proposals.extend(self.propose(pictures, &zoomed, &grids)?.0);
             for (index, grid) in self.trace(pictures, proposals)? {
                 if is_readable(pictures[index], &grid) {
                     keep_surest(&mut grids[index], grid);
@@ -82,30 +97,34 @@ impl Locator {
         Ok(traced.filter(is_near).unwrap_or_else(|| Located { lattice: Lattice::flat(&corners), sureness: 1.0 }))
     }
 
+    /// The proposals that are fit to be traced, and the rough ones.
     fn propose(
         &mut self,
         pictures: &[&Picture],
         views: &[In<Quad>],
         known: &[Vec<Located>],
-    ) -> Result<Vec<In<Quad>>, NetworkError> {
+    ) -> Result<(Proposals, Proposals), NetworkError> {
         let cuts: Vec<_> = views.iter().map(|&(index, view)| (pictures[index], [view])).collect();
         let found = self.finder.run(&cuts, |view, _, output| finder::proposals(output, &views[view].1))?;
-        let mut proposals = Vec::new();
-        for (&(index, _), quads) in views.iter().zip(found) {
+        let (mut fit, mut rough) = (Proposals::new(), Proposals::new());
+        for (&(index, view), quads) in views.iter().zip(found) {
             let is_known = |quad: &Quad| {
                 known[index].iter().any(|grid| grid.sureness >= SURE && overlap(quad, &grid.lattice.corners()))
             };
             let worth_tracing = |quad: &Quad| {
                 quad.size() >= 8.0 * MIN_CELL_PIXELS && quad.elongation() <= MAX_ELONGATION && !is_known(quad)
             };
-            proposals.extend(
-                quads.into_iter().filter(worth_tracing).take(MAX_PROPOSALS).map(|quad| (index, quad.upright())),
-            );
+            for quad in quads.into_iter().filter(worth_tracing).take(MAX_PROPOSALS) {
+                let list = if quad.size() < ROUGH * view.size() { &mut rough } else { &mut fit };
+                if !list.iter().any(|(of, listed)| *of == index && shift(listed, &quad.upright()) < SETTLED) {
+                    list.push((index, quad.upright()));
+                }
+            }
         }
-        Ok(proposals)
+        Ok((fit, rough))
     }
 
-    fn trace(&mut self, pictures: &[&Picture], mut proposals: Vec<In<Quad>>) -> Result<Vec<In<Located>>, NetworkError> {
+    fn trace(&mut self, pictures: &[&Picture], mut proposals: Proposals) -> Result<Vec<In<Located>>, NetworkError> {
         let mut grids = Vec::new();
         for round in 1..=MAX_TRACES {
             let cuts: Vec<_> = proposals.iter().map(|(index, quad)| (pictures[*index], [tracer_view(quad)])).collect();
@@ -125,9 +144,22 @@ impl Locator {
     }
 }
 
-fn is_settled(picture: &Picture, grids: &[Located]) -> bool {
-    let least = SMALL_GRID * picture.frame().size();
-    grids.iter().any(|grid| grid.sureness >= SURE && grid.lattice.corners().size() >= least)
+/// Any grid lies whole in one of them.
+fn panes(picture: &Picture) -> impl Iterator<Item = Quad> {
+    let Point { x: width, y: height } = picture.size();
+    let (short, long) = (width.min(height), width.max(height));
+    let length = if long > MAX_ASPECT * short { 2.0 * short } else { long };
+    let steps = ((long - length) / short).ceil();
+    let count = if short < 8.0 * MIN_CELL_PIXELS { 0 } else { steps as usize + 1 };
+    (0..count).map(move |step| match step as f32 * (long - length) / steps.max(1.0) {
+        start if width > height => Quad::rectangle(start, 0.0, length, short),
+        start => Quad::rectangle(0.0, start, short, length),
+    })
+}
+
+fn is_settled(pane: &Quad, grids: &[Located], share: f32) -> bool {
+    let spans = |corners: Quad| pane.contains(corners.centre()) && corners.size() >= share * pane.size();
+    grids.iter().any(|grid| grid.sureness >= SURE && spans(grid.lattice.corners()))
 }
 
 fn is_readable(picture: &Picture, grid: &Located) -> bool {
@@ -157,16 +189,17 @@ fn keep_surest(grids: &mut Vec<Located>, new: Located) {
 }
 
 /// The finder is weakest where a grid stands on a corner, since it must then pick one of two to call the first.
-fn askew_views(picture: &Picture) -> Vec<Quad> {
-    let (size, centre) = (picture.size(), picture.frame().centre());
-    let side = size.x.max(size.y) * 1.1;
-    vec![Quad::UNIT.map(|corner| centre + ((corner - Point::new(0.5, 0.5)) * side).rotated(0.6))]
+fn askew_views(pane: &Quad) -> Vec<Quad> {
+    let size = pane.0[2] - pane.0[0];
+    vec![square(pane.centre(), size.x.max(size.y) * 1.1, 0.6)]
 }
 
 /// The four corners and the middle.
-fn closer_views(picture: &Picture) -> Vec<Quad> {
-    let (size, slack) = (picture.size(), 1.0 - CLOSER);
-    let view =
-        |at: Point| Quad::rectangle(at.x * slack * size.x, at.y * slack * size.y, CLOSER * size.x, CLOSER * size.y);
-    Quad::UNIT.0.into_iter().chain([Quad::UNIT.centre()]).map(view).collect()
+fn closer_views(pane: &Quad) -> Vec<Quad> {
+    let toward = |fixed: Point| pane.map(|corner| fixed + (corner - fixed) * CLOSER);
+    pane.0.into_iter().chain([pane.centre()]).map(toward).collect()
+}
+
+fn square(centre: Point, side: f32, turn: f32) -> Quad {
+    Quad::UNIT.map(|corner| centre + ((corner - Point::new(0.5, 0.5)) * side).rotated(turn))
 }
