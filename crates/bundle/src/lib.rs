@@ -18,7 +18,9 @@ use serde::{Deserialize, Serialize};
 pub use calibration::{Calibration, Logits, Scaling, Weights, log_sum_exp};
 pub use catalogue::{BUILT_IN, Catalogue, CatalogueError, Listed};
 pub use digest::{Digest, Digesting};
-pub use manifest::{ClassZero, ClassifierSpec, Framing, Manifest, NetworkSpec};
+pub use manifest::{
+    ClassZero, ClassifierSpec, Framing, Manifest, NetworkSpec, PageInput, PageOutput, PageSpec, Plane, SecondLook,
+};
 pub use puzzles::{KnownPuzzles, PuzzleId};
 
 const MANIFEST: &str = "manifest.json";
@@ -135,7 +137,10 @@ impl Bundle {
                 });
             }
         }
-        self.files.extend([json(MANIFEST, &Manifest { name, classifier: Some(spec), ..self.manifest })]);
+        self.files.extend([json(
+            MANIFEST,
+            &Manifest { format: manifest::FORMAT, name, classifier: Some(spec), ..self.manifest },
+        )]);
         Self::from_files(self.files)
     }
 

@@ -1,9 +1,11 @@
-//! A bundle's `manifest.json`: which file holds which network, and what each takes in.
+//! A bundle's `manifest.json`: which file holds which network, and what each takes and gives. What a
+//! manifest leaves out is as the networks of format 1 had it.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 2;
 const SIDES: std::ops::RangeInclusive<usize> = 8..=512;
+const MAX_FEATURES: usize = 4096;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,20 +20,96 @@ pub struct Manifest {
     pub quick: NetworkSpec,
     /// Scores again the cells that stay in doubt.
     pub careful: NetworkSpec,
-    /// The file of the network that weighs each cell against the rest of its page.
-    pub page: String,
+    /// Weighs each cell against the rest of its page.
+    #[serde(deserialize_with = "described_or_named")]
+    pub page: PageSpec,
+    #[serde(default)]
+    pub second_look: SecondLook,
     /// Someone else's network, which has the last word on what each cell shows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub classifier: Option<ClassifierSpec>,
 }
 
-/// A network that takes a batch of grey squares, as bytes, and normalises them itself.
+/// A network that takes a batch of square views, as bytes, and normalises them itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkSpec {
     pub file: String,
     /// The side of its input, in pixels.
     pub side: usize,
+    /// What it takes of each view.
+    #[serde(default = "grey")]
+    pub planes: Vec<Plane>,
+    /// How many more numbers it gives after its scores. The careful network's go to the page network.
+    #[serde(default)]
+    pub features: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Plane {
+    Grey,
+    /// How far each pixel's colour is from the cell's own ground.
+    Ink,
+}
+
+/// A network that takes a row of numbers for each of a grid's cells, and gives one. Each row has its parts in order.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PageSpec {
+    pub file: String,
+    pub takes: Vec<PageInput>,
+    pub gives: Vec<PageOutput>,
+    /// A page is not weighed if each cell's kind leads the others by this many nats.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub needless_from: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PageInput {
+    /// The log-probabilities of blank, print and handwriting, and the digit's place, size, contrast and likeness to print.
+    Summary,
+    /// The log-probability of each digit, if the cell has one.
+    Digits,
+    /// The colours of the ground and of the ink, and the weight of the strokes.
+    Colours,
+    /// The careful network's, or zeros where it has not looked.
+    Features,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PageOutput {
+    /// The logits of blank, of the clues 1 to 9, and of the entries 1 to 9.
+    Classes,
+    /// Shifts to the logits of blank, print and handwriting, which then stand for blank, clues and entries.
+    Kinds,
+    /// The logit of being handwritten. Without it, the entries are the handwriting.
+    Handwritten,
+}
+
+/// The careful network looks at a cell when the quick one's reading leads by fewer nats than these. Each nat more costs
+/// time, and catches a few more errors.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SecondLook {
+    /// Over any other class.
+    pub class: f32,
+    /// Over another digit, or none.
+    pub digit: f32,
+    /// The same, for handwriting.
+    pub handwriting: f32,
+    /// Over any other class, where the print is no proper puzzle.
+    pub against_the_rules: f32,
+    /// The careful network's share in a cell that both have scored.
+    pub weight: f32,
+}
+
+impl Default for SecondLook {
+    fn default() -> Self {
+        Self { class: 2.5, digit: 6.0, handwriting: 8.0, against_the_rules: 8.0, weight: 0.8 }
+    }
 }
 
 /// A network that takes grey squares as floats: `(pixel * scale - mean) / std`, with pixels from 0 to 255.
@@ -86,6 +164,22 @@ pub enum Framing {
     Digit,
 }
 
+fn described_or_named<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PageSpec, D::Error> {
+    match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::String(file) => Ok(PageSpec {
+            file,
+            takes: vec![PageInput::Summary],
+            gives: vec![PageOutput::Kinds],
+            needless_from: Some(9.0),
+        }),
+        described => PageSpec::deserialize(described).map_err(serde::de::Error::custom),
+    }
+}
+
+fn grey() -> Vec<Plane> {
+    vec![Plane::Grey]
+}
+
 fn one() -> f32 {
     1.0
 }
@@ -111,7 +205,7 @@ impl Manifest {
     /// The files that hold its networks.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let foreign = self.classifier.iter().flat_map(|spec| [&spec.file].into_iter().chain(&spec.data));
-        self.viewers().map(|network| &network.file).chain([&self.page]).chain(foreign).map(String::as_str)
+        self.viewers().map(|network| &network.file).chain([&self.page.file]).chain(foreign).map(String::as_str)
     }
 
     fn viewers(&self) -> impl Iterator<Item = &NetworkSpec> {
@@ -119,16 +213,25 @@ impl Manifest {
     }
 
     pub(crate) fn validate(&self) -> Result<(), String> {
-        if self.format != FORMAT {
-            return Err(format!("it has format {}, and this version of Ninefold reads format {FORMAT}", self.format));
+        if !(1..=FORMAT).contains(&self.format) {
+            return Err(format!(
+                "it has format {}, and this version of Ninefold reads formats 1 to {FORMAT}",
+                self.format
+            ));
         }
         if let Some(file) = self.files().find(|file| file.contains(['/', '\\', ':'])) {
             return Err(format!("{file:?} is not the name of a file in the bundle's own folder"));
         }
-        for NetworkSpec { file, side } in self.viewers() {
+        for NetworkSpec { file, side, planes, features } in self.viewers() {
             if !SIDES.contains(side) {
                 return Err(format!("the side of {file} is {side}, outside {SIDES:?}"));
             }
+            if planes.is_empty() || *features > MAX_FEATURES {
+                return Err(format!("{file} must take a plane, and give at most {MAX_FEATURES} features"));
+            }
+        }
+        if self.page.takes.is_empty() || self.page.gives.is_empty() {
+            return Err(format!("{} must take something and give something", self.page.file));
         }
         self.classifier.as_ref().map_or(Ok(()), ClassifierSpec::validate)
     }

@@ -14,6 +14,11 @@ impl Mark {
     /// The classes that a network tells apart: blank, the clues 1-9, the entries 1-9.
     pub const CLASSES: usize = 19;
 
+    /// In the order of their classes.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..Self::CLASSES).map(Self::from_class)
+    }
+
     pub fn from_class(class: usize) -> Self {
         match class {
             0 => Self::Blank,

@@ -1,41 +1,34 @@
-//! A grey drawing surface with smooth edges. Tones run from 0 (black) to 1 (white), and lengths are in the
-//! caller's units.
+//! A drawing surface with smooth edges. Lengths are in the caller's units.
+
+use std::ops::{Add, Mul};
 
 use ninefold_vision::Point;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Ink {
-    pub tone: f32,
-    pub opacity: f32,
-}
-
-impl Ink {
-    pub(crate) fn solid(tone: f32) -> Self {
-        Self { tone, opacity: 1.0 }
-    }
-
-    pub(crate) fn faded(self, opacity: f32) -> Self {
-        Self { opacity: self.opacity * opacity, ..self }
-    }
-}
+use crate::colour::{Colour, Ink};
 
 pub(crate) struct Canvas {
     pub width: usize,
     pub height: usize,
-    pub tones: Vec<f32>,
+    pub tones: Vec<Colour>,
     origin: Point,
     /// Pixels to a unit.
     scale: f32,
 }
 
 impl Canvas {
-    pub(crate) fn new(from: Point, to: Point, scale: f32, tone: f32) -> Self {
+    pub(crate) fn new(from: Point, to: Point, scale: f32, tone: Colour) -> Self {
         let [width, height] = [to.x - from.x, to.y - from.y].map(|length| ((length * scale) as usize).max(2));
         Self { width, height, tones: vec![tone; width * height], origin: from, scale }
     }
 
     pub(crate) fn scale(&self) -> f32 {
         self.scale
+    }
+
+    /// Moves zero to `origin`, and makes a unit `unit` times as long. Returns the arguments that undo it.
+    pub(crate) fn reframe(&mut self, origin: Point, unit: f32) -> (Point, f32) {
+        (self.origin, self.scale) = ((self.origin - origin) * (1.0 / unit), self.scale * unit);
+        (origin * (-1.0 / unit), 1.0 / unit)
     }
 
     /// Whether any of the box is on the canvas.
@@ -53,7 +46,7 @@ impl Canvas {
             let tones = &mut self.tones[row * self.width..][columns.clone()];
             for (col, tone) in (columns.start as i32..).zip(tones) {
                 let share = coverage(Point::new(self.origin.x + (col as f32 + 0.5) * pitch, y));
-                *tone += (ink.tone - *tone) * share.clamp(0.0, 1.0) * ink.opacity;
+                *tone = tone.toward(ink.colour, share.clamp(0.0, 1.0) * ink.opacity);
             }
         }
     }
@@ -63,6 +56,15 @@ impl Canvas {
         let overlap =
             |at: f32, low: f32, high: f32| (((high - at) * scale).min(0.5) + ((at - low) * scale).min(0.5)).max(0.0);
         self.paint(from, to, ink, |at| overlap(at.x, from.x, to.x) * overlap(at.y, from.y, to.y));
+    }
+
+    /// A square with round corners.
+    pub(crate) fn tile(&mut self, centre: Point, side: f32, radius: f32, ink: Ink) {
+        let (half, scale, radius) = (Point::new(side, side) * 0.5, self.scale, radius.min(side / 2.0));
+        self.paint(centre - half, centre + half, ink, |at| {
+            let [x, y] = [at.x - centre.x, at.y - centre.y].map(|offset| offset.abs() - half.x + radius);
+            (radius - Point::new(x.max(0.0), y.max(0.0)).length() - x.max(y).min(0.0)) * scale + 0.5
+        });
     }
 
     /// A line through `points` with round ends.
@@ -93,7 +95,7 @@ impl Canvas {
     }
 
     /// Bilinear; `None` off the canvas.
-    pub(crate) fn tone_at(&self, at: Point) -> Option<f32> {
+    pub(crate) fn tone_at(&self, at: Point) -> Option<Colour> {
         let at = (at - self.origin) * self.scale - Point::new(0.5, 0.5);
         bilinear(self.width, self.height, at, |index| self.tones[index])
     }
@@ -107,7 +109,10 @@ impl Canvas {
 }
 
 /// Interpolates a raster whose pixels' centres lie at whole numbers.
-pub(crate) fn bilinear(width: usize, height: usize, at: Point, pixel: impl Fn(usize) -> f32) -> Option<f32> {
+pub(crate) fn bilinear<T>(width: usize, height: usize, at: Point, pixel: impl Fn(usize) -> T) -> Option<T>
+where
+    T: Add<Output = T> + Mul<f32, Output = T>,
+{
     let (col, row) = (at.x as i32, at.y as i32);
     if !(at.x >= 0.0 && at.y >= 0.0 && (col as usize) < width - 1 && (row as usize) < height - 1) {
         return None;

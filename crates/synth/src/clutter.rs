@@ -3,11 +3,12 @@
 use ninefold_vision::{Point, Quad};
 
 use crate::Dice;
-use crate::canvas::Ink;
+use crate::colour::{Colour, Ink};
 use crate::printer::Printer;
+use crate::style::{Rule, Type};
 
 /// Cells, and cells to a box, across and down.
-const DECOYS: [([usize; 2], [usize; 2]); 12] = [
+const DECOYS: [([usize; 2], [usize; 2]); 16] = [
     ([4, 4], [2, 2]),
     ([6, 6], [3, 2]),
     ([6, 6], [3, 3]),
@@ -20,6 +21,10 @@ const DECOYS: [([usize; 2], [usize; 2]); 12] = [
     ([8, 8], [8, 8]),
     ([13, 13], [13, 13]),
     ([9, 9], [9, 9]),
+    ([9, 9], [9, 9]),
+    ([10, 10], [10, 10]),
+    ([11, 11], [11, 11]),
+    ([15, 15], [15, 15]),
 ];
 
 impl Printer<'_> {
@@ -27,6 +32,14 @@ impl Printer<'_> {
     pub(crate) fn clutter(&mut self, origin: Point) -> Option<Quad> {
         match self.rng.usize(..12) {
             0 if self.wide => return Some(self.decoy(origin)),
+            9 if self.wide => {
+                let unit = self.rng.between(0.25, 0.7);
+                let corner = origin + Point::new(self.rng.f32(), self.rng.f32()) * (9.0 - 9.0 * unit);
+                let (back, undo) = self.canvas.reframe(corner, unit);
+                let decoy = self.decoy(Point::default());
+                self.canvas.reframe(back, undo);
+                return Some(decoy.map(|at| corner + at * unit));
+            }
             1 | 2 => self.picture(origin),
             3 | 4 => self.keypad(origin),
             5..=8 => self.text(origin),
@@ -41,8 +54,11 @@ impl Printer<'_> {
         None
     }
 
-    /// A Sudoku of another size, a jigsaw one, a calendar or a crossword.
+    /// A Sudoku of another size, a jigsaw one, a calendar, a crossword, or a block of pattern.
     pub(crate) fn decoy(&mut self, origin: Point) -> Quad {
+        if self.rng.chance(0.18) {
+            return self.pattern(origin);
+        }
         let (cells, boxes) = DECOYS[self.rng.usize(..DECOYS.len())];
         let pitch = 9.0 / cells[0] as f32;
         let size = Point::new(9.0, cells[1] as f32 * pitch);
@@ -53,23 +69,38 @@ impl Printer<'_> {
         for (col, row) in (0..cells[0] * cells[1]).map(|index| (index % cells[0], index / cells[0])) {
             let corner = origin + Point::new(col as f32, row as f32) * pitch;
             if crossword && self.rng.chance(0.25) {
-                self.canvas.fill(corner, Point::new(pitch, pitch), self.style.print);
+                self.canvas.fill(corner, Point::new(pitch, pitch), self.style.print.ink);
+            } else if crossword && self.rng.chance(0.25) {
+                let (digit, number) = (self.rng.any_digit(), Type { height: 0.22 * pitch, ..self.style.print });
+                self.print(digit, corner + Point::new(0.2, 0.2) * pitch, number);
             } else if !crossword && self.rng.chance(filled) {
                 let digit = self.rng.any_digit();
-                self.print(
-                    digit,
-                    corner + Point::new(pitch, pitch) * 0.5,
-                    self.style.type_height * pitch,
-                    self.style.print,
-                );
+                let digits = Type { height: self.style.print.height * pitch, ..self.style.print };
+                self.print(digit, corner + Point::new(pitch, pitch) * 0.5, digits);
             }
             for downward in [false, true] {
                 if jigsaw && self.rng.chance(0.4) {
-                    self.rule(corner, downward, pitch, crate::style::Rule { width: 0.1, ..self.style.box_rule });
+                    self.rule(corner, downward, pitch, Rule { width: 0.1, ..self.style.box_rule });
                 }
             }
         }
         Quad::rectangle(origin.x, origin.y, size.x, size.y)
+    }
+
+    /// A chequerboard, a screen of dots, or a square code.
+    fn pattern(&mut self, origin: Point) -> Quad {
+        let (count, kind, ink) = (self.rng.usize(6..26), self.rng.usize(..3), self.style.print.ink);
+        let pitch = 9.0 / count as f32;
+        for index in 0..count * count {
+            let centre = origin + Point::in_raster(index, count) * 9.0;
+            match kind {
+                0 if (index / count + index % count) % 2 == 0 => self.canvas.tile(centre, pitch, 0.0, ink),
+                1 if self.rng.bool() => self.canvas.tile(centre, pitch, 0.0, ink),
+                2 => self.canvas.tile(centre, 0.65 * pitch, 0.25 * pitch, ink),
+                _ => {}
+            }
+        }
+        Quad::rectangle(origin.x, origin.y, 9.0, 9.0)
     }
 
     /// Lines of marks that pass for letters at the size at which locators see them.
@@ -86,9 +117,9 @@ impl Printer<'_> {
                     self.canvas.fill(
                         at - Point::new(0.0, rise),
                         Point::new(0.17 * height, height + rise),
-                        self.style.print,
+                        self.style.print.ink,
                     );
-                    self.canvas.fill(at + bar, Point::new(0.6, 0.15) * height, self.style.print);
+                    self.canvas.fill(at + bar, Point::new(0.6, 0.15) * height, self.style.print.ink);
                 }
                 x += height * self.rng.between(0.45, 0.95);
             }
@@ -96,10 +127,10 @@ impl Printer<'_> {
     }
 
     fn picture(&mut self, origin: Point) {
-        self.canvas.fill(origin, Point::new(9.0, 9.0), Ink::solid(self.rng.f32()));
+        self.canvas.fill(origin, Point::new(9.0, 9.0), Ink::solid(Colour::any(self.rng)));
         for _ in 0..self.rng.usize(..8) {
             let at = origin + Point::new(self.rng.between(2.0, 7.0), self.rng.between(2.0, 7.0));
-            self.canvas.disc(at, self.rng.between(0.2, 2.0), Ink::solid(self.rng.f32()));
+            self.canvas.disc(at, self.rng.between(0.2, 2.0), Ink::solid(Colour::any(self.rng)));
         }
     }
 
@@ -113,7 +144,7 @@ impl Printer<'_> {
             }
             for key in 0..keys {
                 let digit = self.rng.any_digit();
-                self.print(digit, origin + Point::new(key as f32 + 0.5, y + 0.5), height, self.style.print);
+                self.print(digit, origin + Point::new(key as f32 + 0.5, y + 0.5), Type { height, ..self.style.print });
             }
         }
     }

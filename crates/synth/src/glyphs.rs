@@ -1,12 +1,14 @@
 //! Atlases of digit shapes, and stamping them onto a canvas.
 //!
-//! An atlas is a grey image of light ink on black: rows of nine tiles, for 1 to 9, one row for each font or hand.
+//! An atlas is a grey image of light ink on black: rows of nine tiles, for 1 to 9, one row for each font, and
+//! eight for each hand.
 
 use image::GrayImage;
 use ninefold_sudoku::Digit;
 use ninefold_vision::Point;
 
-use crate::canvas::{Canvas, Ink, bilinear};
+use crate::canvas::{Canvas, bilinear};
+use crate::colour::Ink;
 
 const TILE: usize = 48;
 /// The height of a digit within its tile.
@@ -31,7 +33,7 @@ pub(crate) struct Setting {
     pub stretch: f32,
     pub slant: f32,
     pub turn: f32,
-    /// From -1 (thinner) to 1 (bolder).
+    /// From -1 (thinner) to 1 (bolder). Beyond that, the shape is also set twice side by side, as in a bold face.
     pub weight: f32,
     /// Three smooth warps of the shape, which keep joined strokes joined.
     pub bends: [Point; 3],
@@ -95,12 +97,17 @@ impl Atlas {
         let offsets: Vec<Point> = (0..samples * samples)
             .map(|index| to_tile((Point::in_raster(index, samples) - Point::new(0.5, 0.5)) * (1.0 / canvas.scale())))
             .collect();
-        let (floor, gain) = ((-0.55 * setting.weight).max(0.0), 1.0 + 1.2 * setting.weight.abs());
+        let (floor, gain) = ((-0.55 * setting.weight).max(0.0), 1.0 + 1.2 * setting.weight.abs().min(1.0));
+        let spread = Point::new(1.0, 0.4) * (setting.weight - 1.0);
         let reach = Point::new(0.72, 0.68) * setting.height;
         canvas.paint(setting.centre - reach, setting.centre + reach, ink, |at| {
             let at = across * (at.x - setting.centre.x) + down * (at.y - setting.centre.y);
             let at = middle + at - setting.bend(at * (1.0 / INK_HEIGHT)) * INK_HEIGHT;
-            let coverage = |&offset: &Point| ((self.tile_ink(row, digit, at + offset) - floor) * gain).clamp(0.0, 1.0);
+            let inked = |at: Point| match spread.x > 0.0 {
+                true => self.tile_ink(row, digit, at + spread).max(self.tile_ink(row, digit, at - spread)),
+                false => self.tile_ink(row, digit, at),
+            };
+            let coverage = |&offset: &Point| ((inked(at + offset) - floor) * gain).clamp(0.0, 1.0);
             offsets.iter().map(coverage).sum::<f32>() / offsets.len() as f32
         });
     }

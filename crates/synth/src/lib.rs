@@ -5,13 +5,17 @@
 mod camera;
 mod canvas;
 mod clutter;
+mod colour;
 mod cover;
 mod dice;
 mod exposure;
 mod glyphs;
+mod overlays;
 mod pen;
 mod player;
 mod printer;
+mod ruling;
+mod shading;
 mod studio;
 mod style;
 

@@ -1,81 +1,144 @@
 //! What a player adds to a puzzle: answers, candidates, corrections, and the traces of an eraser.
 
+use fastrand::Rng;
 use ninefold_sudoku::Digit;
 use ninefold_vision::Point;
 
-use crate::canvas::Ink;
+use crate::colour::{Colour, Ink};
 use crate::pen::Writer;
 use crate::printer::Printer;
-use crate::{Dice, Spot};
+use crate::style::{Medium, Type};
+use crate::{Dice, Drawn, Spot};
 
 pub(crate) struct Player<'a> {
     /// Most pages have one; some change pens, or hands.
     writers: Vec<Writer<'a>>,
+    /// Who wrote the clues, and ruled the grid, if it was copied.
+    pub copyist: Writer<'a>,
     /// The shares of cells that get candidates, an erased digit, and a correction in ink.
     noted: f32,
     erased: f32,
     corrected: f32,
     /// Writes candidates nearly as large as answers.
     bold_notes: bool,
+    /// Writes candidates in the middle of the cell, even a lone one.
+    central_notes: bool,
+    /// The height of an app's candidates, from 0 for the smallest to 1, and whether they are in the entries' colour.
+    note_type: (f32, bool),
+}
+
+/// What a pen or a pencil lets through of the paper.
+fn pen(rng: &mut Rng, wide: bool) -> Colour {
+    match rng.usize(..if wide { 22 } else { 18 }) {
+        0..4 => Colour::grey(rng.between(0.0, 0.3)),
+        4..8 => Colour::grey(rng.between(0.3, if wide { 0.7 } else { 0.55 })),
+        8..15 => Colour::of_hue(0.64 + rng.normal(0.03), rng.between(0.4, 0.9), rng.between(0.35, 0.85)),
+        15..17 => Colour::of_hue(rng.normal(0.02), rng.between(0.55, 0.9), rng.between(0.6, 0.95)),
+        17 => Colour::of_hue(0.38 + rng.normal(0.04), rng.between(0.55, 0.9), rng.between(0.4, 0.7)),
+        18 => Colour::grey(rng.between(0.55, 0.75)),
+        19 => Colour::of_hue(0.14 + rng.normal(0.02), rng.between(0.55, 1.0), rng.between(0.9, 1.05)),
+        _ => Colour::vivid(rng),
+    }
 }
 
 impl<'a> Printer<'a> {
     pub(crate) fn player(&mut self) -> Player<'a> {
-        let Self { rng, style, wide, .. } = self;
-        let count = if *wide && rng.chance(0.2) { rng.usize(2..=4) } else { 1 };
-        let writer = |_| {
-            let (darkest, lightest) = if *wide && rng.chance(0.4) { (0.35, 0.68) } else { (0.0, 0.45) };
-            let ink = Ink::solid(style.cells * rng.between(darkest, lightest));
-            Writer::new(rng, self.hands, ink, self.least_height)
+        let Self { rng, style, wide, hands, least_height, .. } = self;
+        let writer = |rng: &mut Rng| {
+            let ink = Ink::solid(style.cells.through(pen(rng, *wide)));
+            Writer::new(rng, *hands, ink, *least_height)
         };
-        let writers = (0..count).map(writer).collect();
+        let count = if *wide && style.medium != Medium::Copy && rng.chance(0.15) { rng.usize(2..=4) } else { 1 };
+        let mut writers: Vec<Writer> = (0..count).map(|_| writer(rng)).collect();
+        let mut copyist = writers[0];
+        if style.medium == Medium::Copy {
+            // The answers are in pencil or in a brighter ink, or nobody could tell them from the clues.
+            let weaker = |rng: &mut Rng| style.cells.through(pen(rng, true));
+            let shade = |colour: Colour| colour.0[..3].iter().sum::<f32>();
+            let other = (0..20).map(|_| weaker(rng)).find(|colour| colour.contrast(copyist.ink.colour) > 0.22);
+            writers[0].ink = Ink::solid(other.unwrap_or(Colour::new(0.9, 0.1, 0.1)));
+            if shade(writers[0].ink.colour) < shade(copyist.ink.colour) && rng.chance(0.6) {
+                std::mem::swap(&mut writers[0].ink, &mut copyist.ink);
+            }
+        }
         let [noted, erased, corrected] =
-            [0.35, 0.25, 0.25].map(|share| if *wide && rng.chance(share) { rng.between(0.05, 0.8) } else { 0.0 });
-        Player { writers, noted, erased: erased * 0.4, corrected: corrected * 0.1, bold_notes: rng.chance(0.35) }
+            [0.35, 0.22, 0.3].map(|share| if *wide && rng.chance(share) { rng.mostly_low(0.05, 0.9) } else { 0.0 });
+        Player {
+            writers,
+            copyist,
+            noted,
+            erased: erased * 0.4,
+            corrected: corrected * 0.25,
+            bold_notes: rng.chance(0.35),
+            central_notes: rng.chance(0.25),
+            note_type: (rng.f32(), rng.chance(0.4)),
+        }
     }
 
-    pub(crate) fn answer(&mut self, player: &Player, digit: Digit, centre: Point) -> Spot {
+    pub(crate) fn copy(&mut self, player: &Player, digit: Digit, centre: Point) -> Drawn {
+        let writer = &player.copyist;
+        let at = writer.aim(self.rng, centre);
+        Drawn::by_hand(writer.write(self.canvas, self.rng, digit, at, writer.height, writer.ink))
+    }
+
+    pub(crate) fn answer(&mut self, player: &Player, digit: Digit, centre: Point) -> Drawn {
         let writer = self.take_up_a_pen(player, centre);
-        let at = centre + self.rng.scatter((0.14 - 0.1 * writer.height) * writer.haste);
+        let (mut at, mut height) = (writer.aim(self.rng, centre), writer.height);
         if self.rng.chance(player.noted * 0.4) {
             let (count, height) = (self.rng.usize(1..=3), self.rng.between(0.16, 0.28).min(writer.height * 0.55));
             let y = if self.rng.chance(0.8) { -0.33 } else { 0.33 };
             self.row_of_candidates(writer, centre + Point::new(0.0, y), count, height);
         }
         let corrects = self.rng.chance(player.corrected);
-        if corrects && self.rng.bool() {
-            let (old, ink) = (self.rng.any_digit(), writer.ink.faded(self.rng.between(0.3, 0.6)));
-            writer.write(self.canvas, self.rng, old, at, writer.height * 0.9, ink);
-            // The same strokes again, a little aside, as when a pen goes over them.
-            let beside = at + self.rng.direction() * 0.035;
-            writer.write(self.canvas, &mut self.rng.clone(), digit, beside, writer.height, writer.ink);
-        } else if corrects {
-            let corner = centre + self.rng.direction() * 0.38;
-            writer.scribble(self.canvas, self.rng, corner, 0.25);
+        match self.rng.usize(..5) {
+            _ if !corrects => {}
+            0 => {
+                let (old, ink) = (self.rng.any_digit(), writer.ink.faded(self.rng.between(0.3, 0.6)));
+                writer.write(self.canvas, self.rng, old, at, height * 0.9, ink);
+                // The same strokes again, a little aside, as when a pen goes over them.
+                let beside = at + self.rng.direction() * 0.035;
+                writer.write(self.canvas, &mut self.rng.clone(), digit, beside, height, writer.ink);
+            }
+            1 => {
+                let corner = centre + self.rng.direction() * 0.38;
+                writer.scribble(self.canvas, self.rng, corner, 0.25);
+            }
+            _ => {
+                // The first answer is crossed out, and the second squeezed in beside it.
+                let aside = Point::new(if self.rng.chance(0.7) { 1.0 } else { -1.0 }, self.rng.between(-1.0, 0.5));
+                let (old_at, old_height) = (centre - aside * self.rng.between(0.03, 0.2), height.min(0.62));
+                self.crossed_out(writer, old_at, old_height);
+                height = (old_height * self.rng.between(0.55, 1.0)).max(self.least_height);
+                at = centre + Point::new(aside.x * self.rng.between(0.22, 0.32), aside.y * (0.5 - height / 2.0));
+            }
         }
         if self.wide && self.rng.chance(0.01) {
             self.canvas.ring(at, 0.44, 0.03, writer.ink);
         }
-        writer.write(self.canvas, self.rng, digit, at, writer.height, writer.ink)
+        Drawn {
+            corrected: corrects,
+            ..Drawn::by_hand(writer.write(self.canvas, self.rng, digit, at, height, writer.ink))
+        }
     }
 
-    /// Returns whether the cell got candidates.
-    pub(crate) fn leave_empty(&mut self, player: &Player, centre: Point, print: Ink) -> bool {
-        let noted = self.rng.chance(player.noted);
-        if self.style.on_screen {
-            if noted {
-                self.listed_candidates(centre, print);
-            }
-            return noted;
-        }
+    pub(crate) fn leave_empty(&mut self, player: &Player, centre: Point) -> Drawn {
         let writer = self.take_up_a_pen(player, centre);
-        if noted {
-            self.pencilled_candidates(writer, centre, player.bold_notes);
-        } else if self.rng.chance(player.corrected * 0.2) {
-            let size = self.rng.between(0.3, 0.55);
-            (0..2).for_each(|_| writer.scribble(self.canvas, self.rng, centre, size));
+        if self.rng.chance(player.noted) {
+            let note = self.pencilled_candidates(writer, centre, player);
+            return Drawn { pencilled: true, note, ..Drawn::default() };
         }
-        noted
+        let corrected = self.rng.chance(player.corrected * 0.6);
+        if corrected {
+            let at = writer.aim(self.rng, centre);
+            self.crossed_out(writer, at, writer.height);
+        }
+        Drawn { corrected, ..Drawn::default() }
+    }
+
+    fn crossed_out(&mut self, writer: &Writer, at: Point, height: f32) {
+        let digit = self.rng.any_digit();
+        writer.write(self.canvas, self.rng, digit, at, height, writer.ink);
+        writer.cross_out(self.canvas, self.rng, at, height);
     }
 
     /// Chooses who writes in a cell, and leaves what they erased there first.
@@ -92,8 +155,14 @@ impl<'a> Printer<'a> {
         writer
     }
 
-    fn pencilled_candidates(&mut self, writer: &Writer, centre: Point, bold: bool) {
-        let count = [1, 1, 2, 2, 2, 2, 3, 3, 4, 5][self.rng.usize(..10)];
+    /// Returns where a lone candidate in the middle of the cell stands.
+    fn pencilled_candidates(&mut self, writer: &Writer, centre: Point, player: &Player) -> Option<Spot> {
+        let (count, bold) = ([1, 1, 2, 2, 2, 2, 3, 3, 4, 5][self.rng.usize(..10)], player.bold_notes);
+        if count == 1 && player.central_notes {
+            let (height, digit) = (writer.height * self.rng.between(0.3, 0.52), self.rng.any_digit());
+            let at = centre + self.rng.scatter(0.06);
+            return Some(writer.write(self.canvas, self.rng, digit, at, height, writer.ink));
+        }
         // Several can be written nearly as large as an answer, and still be no answer.
         let height = match count {
             2 if bold => self.rng.between(0.3, 0.52),
@@ -122,6 +191,7 @@ impl<'a> Printer<'a> {
                 self.row_of_candidates(writer, centre + Point::new(0.0, y), count.min(4), height);
             }
         }
+        None
     }
 
     fn row_of_candidates(&mut self, writer: &Writer, centre: Point, count: usize, height: f32) {
@@ -138,19 +208,31 @@ impl<'a> Printer<'a> {
         writer.write(self.canvas, self.rng, digit, at, height, writer.ink);
     }
 
-    /// An app's notes: each candidate in its own ninth of the cell, or all in one line.
-    fn listed_candidates(&mut self, centre: Point, ink: Ink) {
-        let (sure, share) = (self.rng.any_digit(), self.rng.mostly_low(0.1, 0.7));
-        let digits: Vec<Digit> = Digit::all().filter(|&digit| digit == sure || self.rng.chance(share)).collect();
-        let (height, ink) = (self.rng.between(0.17, 0.27), ink.faded(self.rng.between(0.55, 1.0)));
-        let in_line = digits.len() <= 4 && self.rng.chance(0.15);
-        for (index, &digit) in digits.iter().enumerate() {
-            let at = if in_line {
-                Point::new(0.2 * (index as f32 - (digits.len() - 1) as f32 / 2.0), 0.0)
-            } else {
-                (Point::in_raster(digit.index(), 3) - Point::new(0.5, 0.5)) * 0.88
-            };
-            self.print(digit, centre + at, height, ink);
+    /// An app's notes: each candidate in its own ninth of the cell, or all in one line. `ink` suits the cell's ground.
+    pub(crate) fn app_notes(&mut self, player: &Player, centre: Point, entry: Type, ink: Ink) -> Drawn {
+        if !self.rng.chance(player.noted * 1.6) {
+            return Drawn::default();
         }
+        let (sure, share) = (self.rng.any_digit(), self.rng.mostly_low(0.02, 0.7));
+        let digits: Vec<Digit> = Digit::all().filter(|&digit| digit == sure || self.rng.chance(share)).collect();
+        let ((size, like_entries), in_line) = (player.note_type, player.central_notes && digits.len() <= 5);
+        let height = match in_line {
+            true => (entry.height * (0.36 + 0.28 * size)).min(1.15 / digits.len() as f32),
+            false => (0.16 + 0.11 * size).min(0.6 * entry.height),
+        };
+        let ink = if like_entries { entry.ink } else { ink.faded(0.55 + 0.45 * (7.0 * size).fract()) };
+        let mut note = None;
+        for (index, &digit) in digits.iter().enumerate() {
+            let at = match in_line {
+                true => Point::new(0.75 * height * (index as f32 - (digits.len() - 1) as f32 / 2.0), 0.0),
+                false => (Point::in_raster(digit.index(), 3) - Point::new(0.5, 0.5)) * 0.88,
+            };
+            if self.rng.chance(0.015) {
+                self.canvas.disc(centre + at, 0.15, Ink::solid(Colour::vivid(self.rng)));
+            }
+            let spot = self.print(digit, centre + at, Type { height, ink, ..entry });
+            note = Some(spot).filter(|_| digits.len() == 1 && at.length() < 0.1);
+        }
+        Drawn { pencilled: true, note, ..Drawn::default() }
     }
 }

@@ -1,13 +1,15 @@
 //! Composes a whole photo: chooses the medium and the framing, lays out the page, and has it photographed.
 
 use fastrand::Rng;
-use jpeg_encoder::{ColorType, Encoder};
-use ninefold_sudoku::{Cell, Mark, PerCell, Sheet};
+use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
+use ninefold_sudoku::{Cell, PerCell, Sheet};
 use ninefold_vision::{Lattice, Point, Quad};
 
 use crate::camera::Camera;
 use crate::canvas::{Canvas, bounds};
+use crate::colour::Colour;
 use crate::printer::Printer;
+use crate::ruling::Layout;
 use crate::style::Style;
 use crate::{Atlas, Dice, cover, exposure};
 
@@ -20,6 +22,8 @@ const LEGIBLE_PIXELS: f32 = 10.5;
 const LEGIBLE_CONTRAST: f32 = 0.065;
 const OVER_NOISE: f32 = 7.0;
 const MAX_TAKES: usize = 20;
+/// The side, in pixels, of the cells of the smallest grid that is drawn beside another.
+const SMALLEST_CELL: f32 = 11.0;
 
 /// How a photo is taken.
 #[derive(Clone, Copy, Debug)]
@@ -30,15 +34,17 @@ pub struct Look {
     pub perspective: f32,
     /// The most blur, from 0 (sharp) to 1 (barely legible).
     pub blur: f32,
-    /// Also screenshots, crops, any rotation, bent pages, shadows, shading, pencilled candidates and decoys.
+    /// Also apps, copied puzzles, crops, any rotation, bent pages, shadows, shading, candidates, corrections and decoys.
     pub wide: bool,
     /// Something hides part of the first grid.
     pub covered: bool,
+    /// The grid fills the photo, which is quicker to draw.
+    pub close: bool,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self { size: 640, perspective: 0.5, blur: 0.5, wide: false, covered: false }
+        Self { size: 640, perspective: 0.5, blur: 0.5, wide: false, covered: false, close: false }
     }
 }
 
@@ -50,7 +56,7 @@ pub struct Photo {
 }
 
 pub struct DrawnGrid {
-    /// As drawn: a screen shows a player's digits in print.
+    /// As drawn: entries that look just like the clues are clues.
     pub sheet: Sheet,
     pub lattice: Lattice,
     pub cells: PerCell<Drawn>,
@@ -61,7 +67,18 @@ pub struct DrawnGrid {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Drawn {
     pub digit: Option<Spot>,
+    pub handwritten: bool,
     pub pencilled: bool,
+    /// A lone candidate in the middle of the cell, which only its size tells from a digit.
+    pub note: Option<Spot>,
+    /// Something in it is crossed out or written over.
+    pub corrected: bool,
+}
+
+impl Drawn {
+    pub(crate) fn by_hand(spot: Spot) -> Self {
+        Self { digit: Some(spot), handwritten: true, ..Self::default() }
+    }
 }
 
 /// Where a digit stands, in cells from the grid's top left.
@@ -72,17 +89,19 @@ pub struct Spot {
 }
 
 impl DrawnGrid {
-    /// The least range of tones within any digit that is in sight.
+    /// The least contrast within any digit that is in sight.
     fn faintest_digit(&self, photo: &Canvas) -> f32 {
         let contrast = |(cell, drawn): (Cell, &Drawn)| {
             let spot = drawn.digit.filter(|_| self.hidden[cell] == 0.0)?;
-            let (mut darkest, mut lightest) = (1.0_f32, 0.0_f32);
-            for index in 0..100 {
+            let tone = |index| {
                 let offset = (Point::in_raster(index, 10) - Point::new(0.5, 0.5)) * (0.7 * spot.height);
-                let tone = photo.tone_at(self.lattice.at(spot.centre + offset))?.clamp(0.0, 1.0);
-                (darkest, lightest) = (darkest.min(tone), lightest.max(tone));
-            }
-            Some(lightest - darkest)
+                Some(Colour(photo.tone_at(self.lattice.at(spot.centre + offset))?.0.map(|part| part.clamp(0.0, 1.0))))
+            };
+            let tones: Vec<Colour> = (0..100).map(tone).collect::<Option<_>>()?;
+            let farthest =
+                |from: Colour| tones.iter().copied().max_by(|a, b| from.contrast(*a).total_cmp(&from.contrast(*b)));
+            let extreme = farthest(tones[0])?;
+            Some(extreme.contrast(farthest(extreme)?))
         };
         self.cells.iter().filter_map(contrast).fold(1.0, f32::min)
     }
@@ -106,16 +125,16 @@ impl Studio {
     }
 
     fn take(&self, rng: &mut Rng, sheets: &[Sheet], look: &Look, least_contrast: f32) -> Option<Photo> {
-        let has_mistakes =
-            sheets.iter().any(|sheet| sheet.givens() != sheet.digits() && sheet.digits().solve().any().is_none());
-        let on_screen = look.wide && !has_mistakes && rng.chance(0.2);
+        let on_screen = look.wide && rng.chance(0.28);
         let screenshot = on_screen && rng.chance(0.8);
         let style = if on_screen {
             Style::screen(rng, self.fonts.rows())
         } else {
             Style::paper(rng, self.fonts.rows(), look.wide)
         };
-        let (size, camera) = frame(rng, look, screenshot, sheets.len());
+        // Newspapers print yesterday's solution small, beside the puzzle.
+        let has_small_sibling = look.wide && sheets.len() == 2;
+        let (size, camera) = frame(rng, look, screenshot, sheets.len(), has_small_sibling);
         let mut page = blank_page(rng, &camera, size, screenshot || sheets.len() > 1, style.page);
 
         let pitch = Point::new(9.0 + rng.mostly_low(0.25, 2.5), 9.0 + rng.mostly_low(0.3, 2.5));
@@ -126,15 +145,22 @@ impl Studio {
             hands: self.hands.as_ref(),
             style,
             wide: look.wide,
-            least_height: (LEGIBLE_PIXELS / camera.cell_size).min(0.6),
+            least_height: 0.0,
         };
         let (mut grids, mut decoys) = (Vec::new(), Vec::new());
         for (slot, origin) in slots(&camera, size, pitch).into_iter().enumerate() {
-            if let Some(sheet) = sheets.get(slot) {
-                let sheet =
-                    if on_screen { sheet.map(|mark| mark.digit().map_or(Mark::Blank, Mark::Clue)) } else { *sheet };
-                let cells = printer.puzzle(&sheet, origin);
-                let lattice = Lattice::from_fn(|at| camera.pixel_at(origin + at));
+            if let Some(&(mut sheet)) = sheets.get(slot) {
+                let least = (SMALLEST_CELL / camera.cell_size).clamp(0.22, 0.7);
+                let unit = if has_small_sibling && slot == 1 { printer.rng.mostly_low(least, 0.9) } else { 1.0 };
+                let wanted =
+                    camera.page_at(size * 0.5) - origin + printer.rng.scatter(1.5) - Point::new(4.5, 4.5) * unit;
+                let [x, y] = [wanted.x, wanted.y].map(|offset| offset.clamp(0.0, 9.0 - 9.0 * unit));
+                let (origin, layout) = (origin + Point::new(x, y), Layout::new(printer.rng, &style));
+                let (back, undo) = printer.canvas.reframe(origin, unit);
+                (printer.style, printer.least_height) = (style, (LEGIBLE_PIXELS / (unit * camera.cell_size)).min(0.75));
+                let cells = printer.puzzle(&mut sheet, &layout);
+                printer.canvas.reframe(back, undo);
+                let lattice = Lattice::from_fn(|at| camera.pixel_at(origin + layout.at(at) * unit));
                 grids.push(DrawnGrid { sheet, lattice, cells, hidden: PerCell::default() });
             } else if slot == 0 && printer.rng.chance(0.75) {
                 decoys.push(printer.decoy(origin));
@@ -153,18 +179,29 @@ impl Studio {
         if !screenshot {
             let spots = grids.iter().flat_map(|grid| grid.cells.values()).filter_map(|cell| cell.digit);
             let smallest = spots.map(|spot| spot.height).fold(0.55, f32::min);
+            if on_screen && rng.bool() {
+                exposure::moire(&mut photo, rng);
+            }
             exposure::light(&mut photo, rng, look);
             exposure::blur(&mut photo, rng, look, smallest * camera.cell_size);
             noise = rng.mostly_low(0.002, if look.wide { 0.022 } else { 0.015 });
         }
-        let contrast = grids.iter().map(|grid| grid.faintest_digit(&photo)).fold(1.0, f32::min);
+        let contrast = grids
+            .iter()
+            .take(if has_small_sibling { 1 } else { usize::MAX })
+            .map(|grid| grid.faintest_digit(&photo))
+            .fold(1.0, f32::min);
         if contrast < least_contrast {
             return None;
         }
         let image = exposure::develop(&photo, rng, noise.min(contrast / OVER_NOISE));
         let mut jpeg = Vec::new();
-        Encoder::new(&mut jpeg, rng.u8(if look.wide { 35..96 } else { 70..92 }))
-            .encode(&image, image.width() as u16, image.height() as u16, ColorType::Luma)
+        let is_clean = screenshot && rng.bool();
+        let mut encoder =
+            Encoder::new(&mut jpeg, if is_clean { 98 } else { rng.u8(if look.wide { 45..96 } else { 70..92 }) });
+        encoder.set_sampling_factor(if is_clean { SamplingFactor::F_1_1 } else { SamplingFactor::F_2_2 });
+        encoder
+            .encode(&image, image.width() as u16, image.height() as u16, ColorType::Rgb)
             .expect("the image is a valid size, and memory is writable");
         let decoys = decoys.into_iter().map(|decoy| decoy.map(|corner| camera.pixel_at(corner))).collect();
         Some(Photo { jpeg, grids, decoys })
@@ -172,21 +209,29 @@ impl Studio {
 }
 
 /// The size of the photo, and the camera's view of the first grid.
-fn frame(rng: &mut Rng, look: &Look, screenshot: bool, sheets: usize) -> (Point, Camera) {
+fn frame(rng: &mut Rng, look: &Look, screenshot: bool, sheets: usize, has_small_sibling: bool) -> (Point, Camera) {
     let long = look.size as f32;
     if look.wide && sheets <= 1 && rng.chance(0.12) {
-        let size = Point::new(1.0, 1.0) * (long * rng.between(0.4, 0.75)).round();
+        let size = Point::new(1.0, 1.0) * (long * if look.close { 0.9 } else { rng.between(0.4, 0.75) }).round();
         return (size, Camera::cropped(rng, size));
     }
-    let short = (long * if look.wide { [0.75, 0.75, 0.75, 0.56, 0.46, 1.0][rng.usize(..6)] } else { 0.75 }).round();
+    let shapes: &[f32] = if look.wide { &[0.75, 0.75, 0.75, 0.56, 0.46, 1.0] } else { &[0.75] };
+    let short = (long * if look.close { 1.0 } else { shapes[rng.usize(..shapes.len())] }).round();
     let size = if rng.bool() { Point::new(long, short) } else { Point::new(short, long) };
-    let least = (if look.wide { 170.0 } else { 300.0 } / short).clamp(if look.wide { 0.2 } else { 0.6 }, 0.85);
-    let share = if sheets > 1 { rng.between(0.22, 0.36) } else { 1.0 - rng.mostly_low(0.02, 1.0 - least) };
-    (size, if screenshot { Camera::square_on(rng, size, share) } else { Camera::hand_held(rng, look, size, share) })
+    let least = (if look.wide { 150.0 } else { 300.0 } / short).clamp(if look.wide { 0.2 } else { 0.6 }, 0.85);
+    let (share, wander) = match sheets {
+        _ if has_small_sibling => (rng.between(0.45, 0.85), 0.6),
+        2.. => (rng.between(0.22, if look.wide { 0.45 } else { 0.36 }), 0.2),
+        _ => (1.0 - rng.mostly_low(0.02, if look.close { 0.1 } else { 1.0 - least }), 0.2),
+    };
+    match screenshot {
+        true => (size, Camera::square_on(rng, size, share, wander)),
+        false => (size, Camera::hand_held(rng, look, size, share, wander)),
+    }
 }
 
 /// As much of the page as the photo shows. Its edges may be in view unless it `fills` the photo.
-fn blank_page(rng: &mut Rng, camera: &Camera, size: Point, fills: bool, tone: f32) -> Canvas {
+fn blank_page(rng: &mut Rng, camera: &Camera, size: Point, fills: bool, tone: Colour) -> Canvas {
     let mut margin = || if fills || rng.bool() { 22.0 } else { rng.mostly_low(0.3, 8.0) };
     let (from, to) = (Point::new(-margin(), -margin()), Point::new(9.0 + margin(), 9.0 + margin()));
     let in_view = (0..25)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Parser;
 use ninefold_bundle::Bundle;
 use ninefold_synth::{Atlas, Studio};
-use ninefold_trainset::{Crop, cut, generated, labelled};
+use ninefold_trainset::{Crop, Purpose, cut, generated, labelled};
 use ninefold_vision::Reader;
 use ninefold_vision::runtime::{Device, Runtime};
 
@@ -43,11 +43,14 @@ fn main() -> anyhow::Result<()> {
         Origin::Generated { fonts, hands } => {
             let atlas = |path| anyhow::Ok(Atlas::from_png(&std::fs::read(path)?)?);
             let studio = Studio::new(fonts.map(atlas).transpose()?, hands.map(atlas).transpose()?);
-            cut(&out, &kinds, seed..seed + count, reader, |_, rng, _| generated(&studio, rng, for_locating).map(Some))
+            let purpose = if for_locating { Purpose::Locating } else { Purpose::Reading };
+            cut(&out, &kinds, seed..seed + count, &bundle.manifest, reader, |_, rng, _| {
+                generated(&studio, rng, purpose).map(Some)
+            })
         }
         Origin::Labelled { labels } => {
             let photos = labelled(&labels)?;
-            cut(&out, &kinds, seed..seed + count * photos.len() as u64, reader, |seed, _, reader| {
+            cut(&out, &kinds, seed..seed + count * photos.len() as u64, &bundle.manifest, reader, |seed, _, reader| {
                 photos[seed as usize % photos.len()].example((!for_locating).then_some(&mut reader.locator))
             })
         }

@@ -12,10 +12,11 @@ use std::sync::Mutex;
 
 use anyhow::Context;
 use fastrand::Rng;
+use ninefold_bundle::Manifest;
 use ninefold_vision::Reader;
 use rayon::prelude::*;
 
-pub use photos::{Example, LabelledPhoto, generated, labelled};
+pub use photos::{Example, LabelledPhoto, Purpose, generated, labelled};
 
 /// Examples that are made in parallel and then written in order, so that the files repeat.
 const CHUNK: u64 = 64;
@@ -28,11 +29,11 @@ pub enum Crop {
     Finder,
     /// A view of a proposal, and the grid coordinates of each output place, all NaN if it is no grid.
     Tracer,
-    /// A cell; its class, whether it has candidates, and whether it is hidden; and its digit's place and height.
+    /// A cell; its class by style, whether it has candidates, and whether it is hidden; and its digit's place and height.
     Quick,
     /// A cell and its close-up, and the same three labels.
     Careful,
-    /// The clues of a grid's cells, and their classes.
+    /// The page network's input in half precision; and each cell's class by role, and whether it is handwritten.
     Page,
     /// A straightened grid with half a cell around it, as 10 by 10 tiles, and its cells' classes. Only the
     /// experiments train on it.
@@ -40,14 +41,20 @@ pub enum Crop {
 }
 
 impl Crop {
-    fn rows(self, example: &Example, rng: &mut Rng, reader: &mut Reader) -> anyhow::Result<Vec<u8>> {
+    fn rows(
+        self,
+        example: &Example,
+        rng: &mut Rng,
+        reader: &mut Reader,
+        manifest: &Manifest,
+    ) -> anyhow::Result<Vec<u8>> {
         let mut out = Vec::new();
         match self {
-            Self::Finder => (0..3).for_each(|view| locating::finder_row(example, rng, view == 0, &mut out)),
-            Self::Tracer => (0..3).for_each(|_| locating::tracer_row(example, rng, &mut out)),
-            Self::Quick => reading::quick_rows(example, rng, &mut out),
-            Self::Careful => reading::careful_rows(example, rng, reader, &mut out)?,
-            Self::Page => reading::page_rows(example, rng, reader, &mut out)?,
+            Self::Finder => (0..4).for_each(|view| locating::finder_row(example, rng, view == 0, &mut out)),
+            Self::Tracer => (0..4).for_each(|_| locating::tracer_row(example, rng, &mut out)),
+            Self::Quick => reading::quick_rows(example, rng, manifest, &mut out),
+            Self::Careful => reading::careful_rows(example, rng, reader, manifest, &mut out)?,
+            Self::Page => reading::page_rows(example, rng, reader, manifest, &mut out)?,
             Self::Grid => reading::grid_rows(example, &mut out),
         }
         Ok(out)
@@ -60,6 +67,7 @@ pub fn cut(
     prefix: &Path,
     kinds: &[Crop],
     seeds: std::ops::Range<u64>,
+    manifest: &Manifest,
     reader: impl Fn() -> anyhow::Result<Reader>,
     example: impl Fn(u64, &mut Rng, &mut Reader) -> anyhow::Result<Option<Example>> + Sync,
 ) -> anyhow::Result<()> {
@@ -75,7 +83,7 @@ pub fn cut(
             let mut reader =
                 readers[rayon::current_thread_index().unwrap_or(0)].lock().expect("no thread has panicked");
             let Some(example) = example(seed, &mut rng, &mut reader)? else { return Ok(Vec::new()) };
-            kinds.iter().map(|kind| kind.rows(&example, &mut rng, &mut reader)).collect()
+            kinds.iter().map(|kind| kind.rows(&example, &mut rng, &mut reader, manifest)).collect()
         };
         for rows in (first..(first + CHUNK).min(seeds.end)).into_par_iter().map(rows).collect::<Result<Vec<_>, _>>()? {
             files.iter_mut().zip(rows).try_for_each(|(file, rows)| file.write_all(&rows))?;

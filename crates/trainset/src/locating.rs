@@ -19,7 +19,18 @@ pub(crate) fn finder_row(example: &Example, rng: &mut Rng, whole: bool, out: &mu
     let thrown = |corner: Point| {
         centre + shift + Point::new((corner - centre).x * stretch, (corner - centre).y / stretch).rotated(turn) * zoom
     };
-    let view = if whole { frame } else { frame.map(thrown) };
+    // The locator looks again at a small proposal, be it a grid or not, in a square around it.
+    let quads = example.grids.iter().map(|grid| grid.lattice.corners()).chain(example.decoys.iter().copied());
+    let small: Vec<Quad> =
+        quads.filter(|quad| quad.size() < 0.4 * frame.size() && frame.contains(quad.centre())).collect();
+    let view = match rng.choice(small).filter(|_| rng.chance(0.3)) {
+        _ if whole => frame,
+        Some(quad) => {
+            let (side, middle) = (quad.size() * rng.between(1.5, 3.2), quad.centre() + rng.scatter(0.15 * quad.size()));
+            Quad::rectangle(middle.x - side / 2.0, middle.y - side / 2.0, side, side)
+        }
+        None => frame.map(thrown),
+    };
     example.picture.cut(&view, LOCATOR_SIDE, out);
     let to_view = Homography::onto(&view).inverse();
     let in_view = |lattice: &&Lattice| {

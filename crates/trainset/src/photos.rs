@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use fastrand::Rng;
-use ninefold_sudoku::{Cell, Grid, Mark, PerCell, Puzzle, Sheet};
+use ninefold_sudoku::{Cell, Grid, Mark, PerCell, Sheet};
 use ninefold_synth::{Dice, Drawn, Look, Studio};
 use ninefold_vision::{Lattice, Locator, Picture, Point, Quad, decode};
 use serde::Deserialize;
@@ -22,28 +22,49 @@ pub struct Example {
 pub(crate) struct TrueGrid {
     pub lattice: Lattice,
     pub sheet: Sheet,
-    /// False where the label does not tell print from handwriting.
+    /// False where the label does not tell clues from entries.
     pub styled: bool,
     /// Only generated photos say where their digits stand.
     pub cells: PerCell<Drawn>,
     pub hidden: PerCell<f32>,
 }
 
-/// A photo from the whole of the generator's range. Only locating has anything to learn from pages without a grid.
-pub fn generated(studio: &Studio, rng: &mut Rng, for_locating: bool) -> anyhow::Result<Example> {
-    let count = match rng.usize(..100) {
-        0..9 if for_locating => 0,
-        9..16 => rng.usize(2..=6),
-        _ => 1,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Whole scenes, with any number of grids.
+    Locating,
+    /// One grid from close by.
+    Reading,
+}
+
+/// Random digits, so that no network can learn the rules and read a player's mistake as the right digit.
+fn sheet(rng: &mut Rng) -> Sheet {
+    let clues = match rng.usize(..20) {
+        0 => 1.0,
+        1..5 => rng.between(0.45, 0.7),
+        _ => rng.between(0.22, 0.45),
     };
-    let mut sheet = || {
-        let clues = if rng.chance(0.7) { rng.usize(22..38) } else { rng.usize(38..56) };
-        let filled = [0.0, 0.0, rng.f32(), rng.f32(), 1.0, 1.0][rng.usize(..6)];
-        Puzzle::generate(rng, clues).played(rng, filled, 0)
+    let filled = [0.0, 0.0, rng.mostly_low(0.02, 0.1), rng.f32(), rng.f32(), rng.f32(), 1.0, 1.0][rng.usize(..8)];
+    Sheet::from_fn(|_| match (rng.chance(clues), rng.chance(filled)) {
+        (true, _) => Mark::Clue(rng.any_digit()),
+        (false, true) => Mark::Entry(rng.any_digit()),
+        (false, false) => Mark::Blank,
+    })
+}
+
+/// A photo from the whole of the generator's range.
+pub fn generated(studio: &Studio, rng: &mut Rng, purpose: Purpose) -> anyhow::Result<Example> {
+    let (count, size) = match rng.usize(..100) {
+        0..10 if purpose == Purpose::Reading => (1, rng.u32(130..260)),
+        _ if purpose == Purpose::Reading => (1, rng.u32(260..480)),
+        0..10 => (0, rng.u32(400..600)),
+        10..26 => (2, rng.u32(560..800)),
+        26..33 => (rng.usize(3..=6), rng.u32(560..800)),
+        _ => (1, rng.u32(400..700)),
     };
-    let sheets: Vec<Sheet> = (0..count).map(|_| sheet()).collect();
-    let size = if count > 1 { rng.u32(700..1000) } else { rng.u32(480..820) };
-    let look = Look { size, perspective: 1.0, blur: 1.0, wide: rng.chance(0.92), covered: rng.chance(0.12) };
+    let sheets: Vec<Sheet> = (0..count).map(|_| sheet(rng)).collect();
+    let (wide, covered, close) = (rng.chance(0.92), rng.chance(0.08), purpose == Purpose::Reading);
+    let look = Look { size, perspective: if close { 0.7 } else { 1.0 }, blur: 1.0, wide, covered, close };
     let photo = studio.photo(rng, &sheets, &look);
     let grids = photo.grids.into_iter().map(|grid| TrueGrid {
         lattice: grid.lattice,
@@ -92,14 +113,16 @@ impl LabelledPhoto {
                 turns.find(|lattice| (0..4).all(|i| near(i, lattice))).or_else(|| Some(Lattice::flat(&corners)))
             }
         };
+        let sheet = Sheet::from_grids(&self.digits, &self.givens.unwrap_or_default());
         Ok(lattice.map(|lattice| {
             let grid = TrueGrid {
                 lattice,
-                sheet: Sheet::from_grids(&self.digits, &self.givens.unwrap_or_default()),
+                sheet,
                 styled: self.givens.is_some(),
                 cells: PerCell::from_fn(|cell| Drawn {
-                    digit: None,
+                    handwritten: sheet[cell].is_entry(),
                     pencilled: self.pencil.is_some_and(|pencil| pencil[cell].is_some()),
+                    ..Drawn::default()
                 }),
                 hidden: PerCell::default(),
             };
@@ -116,11 +139,20 @@ impl LabelledPhoto {
 }
 
 impl TrueGrid {
-    /// The class of a cell; for a digit of unknown style, 19 for a 1 and so on.
-    pub(crate) fn class(&self, cell: Cell) -> usize {
+    /// The class of a cell, as blank, clue or entry; where the label does not tell those apart, 19 for a 1 and so on.
+    pub(crate) fn class_by_role(&self, cell: Cell) -> usize {
         match self.sheet[cell] {
             Mark::Entry(digit) if !self.styled => Mark::CLASSES + digit.index(),
             mark => mark.class(),
+        }
+    }
+
+    /// The same as blank, printed or handwritten, which is all that can be told of a cell alone.
+    pub(crate) fn class_by_style(&self, cell: Cell) -> usize {
+        match self.sheet[cell].digit().filter(|_| self.styled) {
+            Some(digit) if self.cells[cell].handwritten => Mark::Entry(digit).class(),
+            Some(digit) => Mark::Clue(digit).class(),
+            None => self.class_by_role(cell),
         }
     }
 }

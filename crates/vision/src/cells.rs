@@ -1,8 +1,11 @@
 //! What a cell network says of one cell, and what all the cells of a grid say of which way is up.
 
+use std::ops::Range;
+
+use ninefold_bundle::log_sum_exp;
 use ninefold_sudoku::{Cell, Mark};
 
-use crate::{Homography, Lattice, Point, Quad};
+use crate::{Homography, Lattice, Point, Quad, Tones};
 
 /// The side of a cell's crop, in cells. The overlap takes in digits that stray, and forgives the lattice.
 pub const CELL_SPAN: f32 = 1.25;
@@ -19,13 +22,15 @@ pub(crate) const CAREFUL_OUTPUTS: usize = Mark::CLASSES + 2;
 pub(crate) const QUICK_OUTPUTS: usize = CAREFUL_OUTPUTS + POSES + 3;
 /// The most, in nats, that one cell counts against a pose, so that a 6 taken for a 9 cannot outvote the rest.
 const MAX_VOTE: f32 = 4.0;
-/// The careful network's share in a cell that both have scored.
-const CAREFUL_WEIGHT: f32 = 0.8;
+/// The classes that are blank, clues and entries.
+pub(crate) const KINDS: [Range<usize>; 3] = [0..1, 1..10, 10..Mark::CLASSES];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct CellScores {
-    /// In the order of [`Mark::class`].
+    /// In the order of [`Mark::class`]. Until the page is weighed, print counts as a clue and handwriting as an entry.
     pub logits: [f32; Mark::CLASSES],
+    /// The logit of the digit's being handwritten, where that is known apart from its being an entry.
+    pub handwritten: Option<f32>,
     /// The logit of holding pencilled candidates.
     pub pencil: f32,
     /// The logit of being covered, or outside the picture.
@@ -37,31 +42,8 @@ pub struct CellScores {
     /// The logarithm of the digit's height, in sides of the crop.
     pub(crate) size: f32,
     pub(crate) tones: Tones,
-    pub(crate) seen_carefully: bool,
-}
-
-/// The grey levels in the middle of a crop, clear of the cell's lines. The networks normalise them away.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Tones {
-    pub darkest: f32,
-    pub lightest: f32,
-    pub mean: f32,
-    pub deviation: f32,
-}
-
-impl Tones {
-    fn of(crop: &[u8]) -> Self {
-        let side = crop.len().isqrt();
-        let middle = side * 5 / 24..side - side * 5 / 24;
-        let (mut darkest, mut lightest, mut sum, mut squares) = (u8::MAX, 0, 0_u64, 0_u64);
-        for &pixel in middle.clone().flat_map(|row| &crop[row * side..][middle.clone()]) {
-            (darkest, lightest) = (darkest.min(pixel), lightest.max(pixel));
-            (sum, squares) = (sum + u64::from(pixel), squares + u64::from(pixel).pow(2));
-        }
-        let count = middle.len().pow(2) as u64;
-        let deviation = ((squares * count - sum * sum) as f32).sqrt() / count as f32;
-        Self { darkest: darkest.into(), lightest: lightest.into(), mean: sum as f32 / count as f32, deviation }
-    }
+    /// The careful network's features, once it has looked.
+    pub(crate) study: Option<Box<[f32]>>,
 }
 
 impl CellScores {
@@ -78,7 +60,7 @@ impl CellScores {
         [whole, Quad::UNIT.scaled(side).map(|corner| map.apply(corner + self.offset))]
     }
 
-    pub(crate) fn from_quick(crop: &[u8], output: &[f32]) -> Self {
+    pub(crate) fn from_quick(tones: Tones, output: &[f32]) -> Self {
         let [x, y, size] = std::array::from_fn(|index| output[CAREFUL_OUTPUTS + POSES + index]);
         Self {
             logits: std::array::from_fn(|class| output[class]),
@@ -87,30 +69,33 @@ impl CellScores {
             poses: std::array::from_fn(|pose| output[CAREFUL_OUTPUTS + pose]),
             offset: Point::new(x.clamp(-0.3, 0.3), y.clamp(-0.3, 0.3)),
             size,
-            tones: Tones::of(crop),
-            seen_carefully: false,
+            tones,
+            handwritten: None,
+            study: None,
         }
     }
 
-    /// Moves these scores most of the way to the careful network's.
-    pub(crate) fn blend(&mut self, output: &[f32]) {
+    /// Moves these scores the share `weight` of the way to the careful network's.
+    pub(crate) fn blend(&mut self, output: &[f32], weight: f32) {
         for (own, careful) in self.logits.iter_mut().chain([&mut self.pencil, &mut self.hidden]).zip(output) {
-            *own += (careful - *own) * CAREFUL_WEIGHT;
+            *own += (careful - *own) * weight;
         }
-        self.seen_carefully = true;
+        self.study = Some(output[CAREFUL_OUTPUTS..].into());
     }
 
-    /// How far, in nats, the likeliest class leads an empty cell.
-    pub(crate) fn lead_over_blank(&self) -> f32 {
-        self.logits[Mark::likeliest(&self.logits).class()] - self.logits[Mark::Blank.class()]
+    /// The log-probability of each of the [`KINDS`].
+    pub(crate) fn kinds(&self) -> [f32; 3] {
+        let sums = KINDS.map(|kind| log_sum_exp(&self.logits[kind]));
+        let total = log_sum_exp(&sums);
+        sums.map(|sum| sum - total)
     }
 
     /// How far, in nats, the likeliest class leads the next; and the next that shows another digit.
     pub fn leads(&self) -> (f32, f32) {
         let best = Mark::likeliest(&self.logits);
         let lead_over = |is_rival: &dyn Fn(Mark) -> bool| {
-            let rivals = (0..Mark::CLASSES).filter(|&class| is_rival(Mark::from_class(class)));
-            self.logits[best.class()] - rivals.map(|class| self.logits[class]).fold(f32::MIN, f32::max)
+            let rivals = Mark::all().filter(|&mark| is_rival(mark));
+            self.logits[best.class()] - rivals.map(|mark| self.logits[mark.class()]).fold(f32::MIN, f32::max)
         };
         (lead_over(&|mark| mark != best), lead_over(&|mark| mark.digit() != best.digit()))
     }

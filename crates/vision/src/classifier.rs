@@ -59,6 +59,7 @@ impl Classifier {
         let outputs = self.classify(&input)?;
         for (scores, output) in cells.0.iter_mut().zip(outputs.chunks_exact(self.spec.classes)) {
             scores.logits = self.completed(output, &scores.logits);
+            scores.handwritten = scores.handwritten.filter(|_| output.len() != Mark::CLASSES);
         }
         Ok(())
     }
@@ -96,7 +97,7 @@ impl Classifier {
         }
     }
 
-    /// Our `own` logits tell print from handwriting for a classifier of ten classes, and an empty cell from a digit for
+    /// Our `own` logits tell clues from entries for a classifier of ten classes, and an empty cell from a digit for
     /// one that has no class for that.
     fn completed(&self, output: &[f32], own: &Logits) -> Logits {
         if output.len() == Mark::CLASSES {

@@ -20,6 +20,7 @@ mod reader;
 pub mod runtime;
 mod tracer;
 mod typeface;
+mod views;
 
 pub use cells::{CELL_SPAN, CellScores, EMPTY_SPOT};
 pub use decode::{DecodeError, MAX_PIXELS, decode, decode_in_colour, decoding_memory, is_shown_as_stored};
@@ -27,8 +28,9 @@ pub use geometry::{Homography, Point, Quad};
 pub use lattice::Lattice;
 pub use locator::{Located, Locator};
 pub use network::NetworkError;
-pub use page::Clues;
+pub use page::page_input;
 pub use pages::{MAX_PAGES, pages};
 pub use picture::Picture;
 pub use reader::{Reader, Sighting};
 pub use tracer::{TRACER_STRIDE, tracer_view};
+pub use views::{Cutter, Tones};

@@ -7,7 +7,7 @@ use ort::session::Session;
 use ort::value::{PrimitiveTensorElementType, TensorRef};
 
 use crate::runtime::Runtime;
-use crate::{Picture, Quad};
+use crate::{Cutter, Picture, Quad, Tones};
 
 /// Input pixels in one call, on the CPU and on a GPU. More would push a layer's activations out of the processor's
 /// cache, or take over 100 MB of the device's memory for each thread.
@@ -87,10 +87,11 @@ impl Network {
     }
 }
 
-/// A network that looks at square grey views of pictures.
+/// A network that looks at square views of pictures.
 pub(crate) struct Viewer {
     network: Network,
-    side: usize,
+    spec: NetworkSpec,
+    cutter: Cutter,
     pixels: Vec<u8>,
     pixels_a_call: usize,
 }
@@ -103,30 +104,29 @@ impl Viewer {
         width: usize,
     ) -> Result<Self, NetworkError> {
         Ok(Self {
-            network: Network::load(runtime, bundle, &spec.file, &[], width)?,
-            side: spec.side,
+            network: Network::load(runtime, bundle, &spec.file, &[], width + spec.features)?,
+            spec: spec.clone(),
+            cutter: Cutter::default(),
             pixels: Vec::new(),
             pixels_a_call: PIXELS_A_CALL[usize::from(runtime.is_on_gpu())],
         })
     }
 
-    /// Cuts the views of each item, one for each channel. Returns what `read` makes of an item's position in `items`,
-    /// its pixels, and its row of outputs.
-    pub(crate) fn run<T, const CHANNELS: usize>(
+    /// Returns what `read` makes of an item's position in `items`, the tones of its first view, and its row of outputs.
+    pub(crate) fn run<T, const VIEWS: usize>(
         &mut self,
-        items: &[(&Picture, [Quad; CHANNELS])],
-        mut read: impl FnMut(usize, &[u8], &[f32]) -> T,
+        items: &[(&Picture, [Quad; VIEWS])],
+        mut read: impl FnMut(usize, Tones, &[f32]) -> T,
     ) -> Result<Vec<T>, NetworkError> {
-        let Self { network, side, pixels, pixels_a_call } = self;
-        let (mut results, each) = (Vec::with_capacity(items.len()), CHANNELS * side.pow(2));
-        in_batches(items, each, pixels_a_call, |items| {
+        let Self { network, spec, cutter, pixels, pixels_a_call } = self;
+        let mut results = Vec::with_capacity(items.len());
+        in_batches(items, VIEWS * spec.side.pow(2), pixels_a_call, |items| {
             pixels.clear();
-            for (picture, views) in items {
-                views.iter().for_each(|view| picture.cut(view, *side, pixels));
-            }
+            let tones: Vec<Tones> =
+                items.iter().map(|(picture, views)| cutter.cut(picture, views, spec, pixels)).collect();
             let first = results.len();
-            network.run(&[items.len(), CHANNELS, *side, *side], pixels, |row| {
-                results.push(read(results.len(), &pixels[(results.len() - first) * each..][..each], row));
+            network.run(&[items.len(), VIEWS * spec.planes.len(), spec.side, spec.side], pixels, |row| {
+                results.push(read(results.len(), tones[results.len() - first], row));
             })
         })?;
         Ok(results)

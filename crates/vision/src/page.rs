@@ -1,62 +1,85 @@
 //! Weighs each cell against the rest of its page. A faint mark is an answer among faint answers and an erasure
-//! among strong ones, and a neat digit is print if it has the size, place and ink of the page's print.
+//! among strong ones; a small digit is a candidate only beside larger ones; the page's digits fall into clues and entries
+//! by their colour, weight and style; and whether a stroke is a 1 or a 7 is told by the writer's other 1s and 7s.
 //!
-//! The page network is told nothing of which digits the cells show, so it cannot learn the rules: it only moves
-//! probability between blank, printed and handwritten.
+//! The page network is not told where a cell lies, and learns from pages of random digits, so it cannot learn the rules.
 
-use std::ops::Range;
-
-use ninefold_bundle::{Bundle, log_sum_exp};
+use ninefold_bundle::{Bundle, Manifest, PageInput, PageOutput, log_sum_exp};
 use ninefold_sudoku::{Cell, Mark, PerCell};
 
+use crate::cells::KINDS;
 use crate::network::Network;
 use crate::runtime::Runtime;
 use crate::{CellScores, Lattice, NetworkError, Picture, typeface};
 
-/// The classes that are blank, printed and handwritten.
-const KINDS: [Range<usize>; 3] = [0..1, 1..10, 10..Mark::CLASSES];
-const CLUES: usize = 16;
-/// A page needs no weighing if each cell's kind leads the others by this many nats.
-const SURE_OF_KIND: f32 = 9.0;
+/// The row of each cell, as the manifest's page network takes it.
+pub fn page_input(manifest: &Manifest, picture: &Picture, lattice: &Lattice, cells: &PerCell<CellScores>) -> Vec<f32> {
+    let (unlikeness, mut rows) = (typeface::unlikeness(picture, lattice, cells), Vec::new());
+    for (cell, scores) in cells.iter() {
+        for part in &manifest.page.takes {
+            match (part, &scores.study) {
+                (PageInput::Summary, _) => rows.extend(summary(scores, unlikeness[cell])),
+                (PageInput::Digits, _) => rows.extend(digits(scores)),
+                (PageInput::Colours, _) => {
+                    rows.extend([scores.tones.ground, scores.tones.ink, scores.tones.strokes].as_flattened())
+                }
+                (PageInput::Features, Some(features)) => rows.extend(features),
+                (PageInput::Features, None) => rows.resize(rows.len() + manifest.careful.features, 0.0),
+            }
+        }
+    }
+    rows
+}
 
-/// What the page network is told of each cell. It starts with the log-probability of each kind.
-pub struct Clues(pub PerCell<[f32; CLUES]>);
+fn summary(scores: &CellScores, unlikeness: Option<f32>) -> [f32; 16] {
+    let ([blank, printed, written], tones) = (scores.kinds(), scores.tones);
+    let against_the_page = |levels: f32| ((levels + 1.0) / (tones.mean + 8.0)).ln();
+    [
+        blank,
+        printed,
+        written,
+        scores.leads().1,
+        scores.pencil,
+        scores.hidden,
+        scores.study.is_some().into(),
+        unlikeness.is_some().into(),
+        unlikeness.unwrap_or(0.0),
+        scores.offset.x,
+        scores.offset.y,
+        scores.size,
+        against_the_page(tones.mean - tones.darkest),
+        against_the_page(tones.lightest - tones.mean),
+        against_the_page(tones.deviation),
+        (tones.mean + 8.0).ln(),
+    ]
+}
 
-impl Clues {
-    pub fn gather(picture: &Picture, lattice: &Lattice, cells: &PerCell<CellScores>) -> Self {
-        let unlikeness = typeface::unlikeness(picture, lattice, cells);
-        Self(PerCell::from_fn(|cell| {
-            let (scores, [blank, printed, written]) = (&cells[cell], kinds(&cells[cell]));
-            let tones = scores.tones;
-            let against_the_page = |levels: f32| ((levels + 1.0) / (tones.mean + 8.0)).ln();
-            [
-                blank,
-                printed,
-                written,
-                scores.leads().1,
-                scores.pencil,
-                scores.hidden,
-                scores.seen_carefully.into(),
-                unlikeness[cell].is_some().into(),
-                unlikeness[cell].unwrap_or(0.0),
-                scores.offset.x,
-                scores.offset.y,
-                scores.size,
-                against_the_page(tones.mean - tones.darkest),
-                against_the_page(tones.lightest - tones.mean),
-                against_the_page(tones.deviation),
-                (tones.mean + 8.0).ln(),
-            ]
-        }))
+fn digits(scores: &CellScores) -> [f32; 9] {
+    let sums: [f32; 9] = std::array::from_fn(|digit| log_sum_exp(&[1, 10].map(|first| scores.logits[first + digit])));
+    let total = log_sum_exp(&sums);
+    sums.map(|sum| sum - total)
+}
+
+fn width(part: PageOutput) -> usize {
+    match part {
+        PageOutput::Kinds => KINDS.len(),
+        PageOutput::Classes => Mark::CLASSES,
+        PageOutput::Handwritten => 1,
     }
 }
 
-pub(crate) struct PageNetwork(Network);
+pub(crate) struct PageNetwork {
+    network: Network,
+    manifest: Manifest,
+}
 
 impl PageNetwork {
     pub(crate) fn load(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
+        let spec = &bundle.manifest.page;
+        let outputs = Cell::COUNT * spec.gives.iter().copied().map(width).sum::<usize>();
         // It takes one page at a time, which is less work than a trip to a GPU.
-        Network::load(&runtime.on_the_cpu(), bundle, &bundle.manifest.page, &[], Cell::COUNT * KINDS.len()).map(Self)
+        let network = Network::load(&runtime.on_the_cpu(), bundle, &spec.file, &[], outputs)?;
+        Ok(Self { network, manifest: bundle.manifest.clone() })
     }
 
     pub(crate) fn weigh(
@@ -65,23 +88,30 @@ impl PageNetwork {
         lattice: &Lattice,
         cells: &mut PerCell<CellScores>,
     ) -> Result<(), NetworkError> {
-        let is_sure = |scores| kinds(scores).iter().filter(|&&log| log > -SURE_OF_KIND).count() == 1;
-        if cells.values().all(is_sure) {
+        let spec = &self.manifest.page;
+        let leads_by = |lead: f32, scores: &CellScores| scores.kinds().iter().filter(|&&log| log > -lead).count() == 1;
+        if spec.needless_from.is_some_and(|lead| cells.values().all(|scores| leads_by(lead, scores))) {
             return Ok(());
         }
-        let clues = Clues::gather(picture, lattice, cells);
-        self.0.run(&[1, Cell::COUNT, CLUES], clues.0.0.as_flattened(), |shifts| {
-            for (scores, shifts) in cells.0.iter_mut().zip(shifts.chunks_exact(KINDS.len())) {
-                for (kind, shift) in KINDS.into_iter().zip(shifts) {
-                    scores.logits[kind].iter_mut().for_each(|logit| *logit += shift);
+        let input = page_input(&self.manifest, picture, lattice, cells);
+        self.network.run(&[1, Cell::COUNT, input.len() / Cell::COUNT], &input, |mut output| {
+            for scores in &mut cells.0 {
+                for &part in &spec.gives {
+                    apply(part, output.split_off(..width(part)).expect("the output's size is checked"), scores);
                 }
             }
         })
     }
 }
 
-fn kinds(scores: &CellScores) -> [f32; 3] {
-    let sums = KINDS.map(|kind| log_sum_exp(&scores.logits[kind]));
-    let total = log_sum_exp(&sums);
-    sums.map(|sum| sum - total)
+fn apply(part: PageOutput, output: &[f32], scores: &mut CellScores) {
+    match part {
+        PageOutput::Kinds => {
+            for (kind, shift) in KINDS.into_iter().zip(output) {
+                scores.logits[kind].iter_mut().for_each(|logit| *logit += shift);
+            }
+        }
+        PageOutput::Classes => scores.logits.copy_from_slice(output),
+        PageOutput::Handwritten => scores.handwritten = Some(output[0]),
+    }
 }

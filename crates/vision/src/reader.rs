@@ -1,8 +1,8 @@
 //! Reads a batch of pictures: locates their grids, turns each upright, scores every cell with the quick network
 //! and the doubtful ones again with the careful one, and weighs each against its page.
 
-use ninefold_bundle::Bundle;
-use ninefold_sudoku::{Candidates, Cell, Grid, Mark, PerCell, Sheet, check};
+use ninefold_bundle::{Bundle, SecondLook};
+use ninefold_sudoku::{Candidates, Cell, Mark, PerCell, Sheet, check};
 
 use crate::cells::{CAREFUL_OUTPUTS, Pose, QUICK_OUTPUTS};
 use crate::classifier::Classifier;
@@ -16,14 +16,6 @@ const PROBE_EVERY: usize = 4;
 /// The evidence, in nats, on which the probe turns a grid, and on which all the cells do.
 const PROBE_LEAD: f32 = 4.0;
 const FULL_LEAD: f32 = 1.0;
-/// A cell is looked at again when its class leads by fewer nats than this: over any other, and over another digit.
-/// Each nat more costs time on every photo, and catches a few more of the quick network's errors.
-const SURE_OF_CLASS: f32 = 2.5;
-const SURE_OF_DIGIT: f32 = 6.0;
-/// The same for a digit, in a grid whose first reading is not a proper puzzle, or has a player's mistake.
-const SURE_DESPITE_THE_RULES: f32 = 8.0;
-/// Handwriting is taken for a mistake when it leads the solution's digit by this many nats.
-const CLEAR_MISTAKE: f32 = 4.0;
 /// Above this logit, a cell may be hidden.
 const MAYBE_HIDDEN: f32 = -2.0;
 /// The logit of being hidden that a cell gets when the middle of it is outside the picture.
@@ -50,6 +42,7 @@ pub struct Reader {
     pub locator: Locator,
     quick: Viewer,
     careful: Viewer,
+    second_look: SecondLook,
     page: PageNetwork,
     classifier: Option<Classifier>,
 }
@@ -68,6 +61,7 @@ impl Reader {
             locator: Locator::new(runtime, bundle)?,
             quick: Viewer::load(runtime, bundle, &bundle.manifest.quick, QUICK_OUTPUTS)?,
             careful: Viewer::load(runtime, bundle, &bundle.manifest.careful, CAREFUL_OUTPUTS)?,
+            second_look: bundle.manifest.second_look,
             page: PageNetwork::load(runtime, bundle)?,
             classifier: bundle
                 .manifest
@@ -104,20 +98,18 @@ impl Reader {
         Ok(self.sight(drafts)?.remove(0))
     }
 
-    /// The scores of an upright grid before the page network has weighed them, and unless `carefully`, before the
-    /// careful network has looked. Training needs each network's input just as it is in use.
+    /// The scores of an upright grid before the page network has weighed them, and after so many of the careful
+    /// network's two `rounds`. Training needs each network's input just as it is in use.
     pub fn rehearse(
         &mut self,
         picture: &Picture,
         lattice: &Lattice,
-        carefully: bool,
+        rounds: usize,
     ) -> Result<PerCell<CellScores>, NetworkError> {
         let mut drafts = [Draft::new(picture, lattice.clone(), 1.0)];
         self.glance(&mut drafts, 1)?;
-        if carefully {
-            self.look_again(&mut drafts)?;
-        }
-        Ok(drafts[0].scores())
+        self.look_again(&mut drafts, rounds)?;
+        Ok(drafts[0].take_scores())
     }
 
     /// Leaves every cell scored by the quick network.
@@ -131,9 +123,9 @@ impl Reader {
     }
 
     fn sight(&mut self, mut drafts: Vec<Draft>) -> Result<Vec<Sighting>, NetworkError> {
-        self.look_again(&mut drafts)?;
-        let finish = |draft: Draft| {
-            let mut cells = draft.scores();
+        self.look_again(&mut drafts, usize::MAX)?;
+        let finish = |mut draft: Draft| {
+            let mut cells = draft.take_scores();
             self.page.weigh(draft.picture, &draft.lattice, &mut cells)?;
             if let Some(classifier) = &mut self.classifier {
                 classifier.rescore(draft.picture, &draft.lattice, &mut cells)?;
@@ -150,19 +142,19 @@ impl Reader {
         let view =
             |&(index, cell): &(usize, Cell)| (drafts[index].picture, [CellScores::view(&drafts[index].lattice, cell)]);
         let views: Vec<_> = cells.iter().map(view).collect();
-        self.quick.run(&views, |at, crop, output| {
+        self.quick.run(&views, |at, tones, output| {
             let (index, cell) = cells[at];
-            drafts[index].cells[cell] = Some(CellScores::from_quick(crop, output));
+            drafts[index].cells[cell] = Some(CellScores::from_quick(tones, output));
         })?;
         Ok(())
     }
 
-    /// Has the careful network score the cells that the quick one doubts, then those that the rules do, and then
-    /// those that the rules cannot confirm.
-    fn look_again(&mut self, drafts: &mut [Draft]) -> Result<(), NetworkError> {
-        for doubts in [Draft::unsure_cells, Draft::cells_that_the_rules_doubt, Draft::handwriting_beside_a_mistake] {
-            let mut cells = pick(drafts, doubts);
-            cells.retain(|&(index, cell)| !drafts[index].scored(cell).seen_carefully);
+    /// Has the careful network score the cells that the quick one doubts, and then those that the rules do.
+    fn look_again(&mut self, drafts: &mut [Draft], rounds: usize) -> Result<(), NetworkError> {
+        let leads = self.second_look;
+        for doubts in [Draft::unsure_cells, Draft::cells_that_the_rules_doubt].into_iter().take(rounds) {
+            let mut cells = pick(drafts, |draft| doubts(draft, &leads));
+            cells.retain(|&(index, cell)| drafts[index].scored(cell).study.is_none());
             let views = |&(index, cell): &(usize, Cell)| {
                 let draft = &drafts[index];
                 (draft.picture, draft.scored(cell).careful_views(&draft.lattice, cell))
@@ -170,7 +162,7 @@ impl Reader {
             let views: Vec<_> = cells.iter().map(views).collect();
             self.careful.run(&views, |at, _, output| {
                 let (index, cell) = cells[at];
-                drafts[index].cells[cell].iter_mut().for_each(|scores| scores.blend(output));
+                drafts[index].cells[cell].iter_mut().for_each(|scores| scores.blend(output, leads.weight));
             })?;
         }
         Ok(())
@@ -203,50 +195,32 @@ impl<'a> Draft<'a> {
         self.cells[cell].as_ref().expect("every cell has been scored")
     }
 
-    fn scores(&self) -> PerCell<CellScores> {
-        PerCell::from_fn(|cell| *self.scored(cell))
+    fn take_scores(&mut self) -> PerCell<CellScores> {
+        PerCell::from_fn(|cell| self.cells[cell].take().expect("every cell has been scored"))
     }
 
-    fn unsure_cells(&self) -> PerCell<bool> {
-        self.scores().map(|scores| {
+    fn unsure_cells(&self, sure: &SecondLook) -> PerCell<bool> {
+        PerCell::from_fn(|cell| {
+            let scores = self.scored(cell);
             let (class, digit) = scores.leads();
-            // Which digit handwriting shows is for the rules to confirm, or else to doubt.
-            let digit = if Mark::likeliest(&scores.logits).is_entry() { scores.lead_over_blank() } else { digit };
-            class < SURE_OF_CLASS || digit < SURE_OF_DIGIT || scores.hidden > MAYBE_HIDDEN
+            let enough = if Mark::likeliest(&scores.logits).is_entry() { sure.handwriting } else { sure.digit };
+            class < sure.class || digit < enough || scores.hidden > MAYBE_HIDDEN
         })
     }
 
     /// Handwriting that differs from the solution of the print; or, if the print has no single solution, digits
     /// that clash and all that are less than certain.
-    fn cells_that_the_rules_doubt(&self) -> PerCell<bool> {
-        let (sheet, solution) = self.reading();
-        let digits = sheet.digits();
-        if let Some(solution) = solution {
+    fn cells_that_the_rules_doubt(&self, sure: &SecondLook) -> PerCell<bool> {
+        let sheet = Sheet::from_fn(|cell| Mark::likeliest(&self.scored(cell).logits));
+        let (digits, solutions) = (sheet.digits(), Candidates::from(&sheet.givens()).solve_within(MAX_GUESSES));
+        if let Some(solution) = solutions.and_then(|found| found.unique()) {
             return PerCell::from_fn(|cell| digits[cell].is_some() && digits[cell] != solution[cell]);
         }
-        let mut doubts = self.scores().map(|scores| scores.leads().0 < SURE_DESPITE_THE_RULES);
+        let mut doubts = PerCell::from_fn(|cell| self.scored(cell).leads().0 < sure.against_the_rules);
         for (a, b) in check::clashes(&digits) {
             (doubts[a], doubts[b]) = (true, true);
         }
         doubts
-    }
-
-    /// Where a player has made one mistake, any of their digits that is less than certain may be another.
-    fn handwriting_beside_a_mistake(&self) -> PerCell<bool> {
-        let (sheet, solution) = self.reading();
-        let has_mistake = solution.iter().flat_map(Grid::filled).any(|(cell, digit)| {
-            let logit = |mark: Mark| self.scored(cell).logits[mark.class()];
-            sheet[cell].is_entry() && logit(sheet[cell]) - logit(Mark::Entry(digit)) > CLEAR_MISTAKE
-        });
-        PerCell::from_fn(|cell| {
-            has_mistake && sheet[cell].is_entry() && self.scored(cell).leads().1 < SURE_DESPITE_THE_RULES
-        })
-    }
-
-    /// The likeliest mark of each cell, and the solution of the print, if it has just one.
-    fn reading(&self) -> (Sheet, Option<Grid>) {
-        let sheet = Sheet::from_fn(|cell| Mark::likeliest(&self.scored(cell).logits));
-        (sheet, Candidates::from(&sheet.givens()).solve_within(MAX_GUESSES).and_then(|found| found.unique()))
     }
 
     fn into_sighting(self, mut cells: PerCell<CellScores>) -> Sighting {

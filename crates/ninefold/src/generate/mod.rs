@@ -61,7 +61,7 @@ struct PhotoOptions {
     /// The longer side of each photo, in pixels
     #[arg(long, env = "NINEFOLD_SIZE", default_value_t = Look::default().size, value_parser = value_parser!(u32).range(200..=8000))]
     size: u32,
-    /// Also screenshots, crops, any rotation, bent pages, shadows, shading and pencilled candidates
+    /// Also apps, copied puzzles, crops, any rotation, bent pages, shadows, shading, candidates and corrections
     #[arg(long, env = "NINEFOLD_WIDE", value_parser = BoolishValueParser::new())]
     wide: bool,
     /// An atlas of printed digits, in place of the built-in fonts
@@ -135,8 +135,13 @@ impl PhotoOptions {
     fn photograph(&self, studio: &Studio, index: usize, rng: &mut Rng, puzzle: &Puzzle) -> (Label, Vec<u8>) {
         let filled = self.handwriting.unwrap_or_else(|| [0.0, rng.f32(), 1.0][rng.usize(..3)]);
         let sheet = puzzle.played(rng, filled, self.mistakes.into());
-        let look =
-            Look { size: self.size, perspective: self.perspective, blur: self.blur, wide: self.wide, covered: false };
+        let look = Look {
+            size: self.size,
+            perspective: self.perspective,
+            blur: self.blur,
+            wide: self.wide,
+            ..Look::default()
+        };
         let photo = studio.photo(rng, &[sheet], &look);
         let grid = &photo.grids[0];
         let label = Label {
