@@ -71,7 +71,12 @@ fn a_players_mistakes_are_listed_as_written() {
         let expected: Vec<Value> = (cells.filter(|&(_, (written, correct))| written != b'0' && written != correct))
             .map(|(at, (written, correct))| json!({"row": at / 9 + 1, "col": at % 9 + 1, "written": written - b'0', "correct": correct - b'0'}))
             .collect();
-        assert_eq!(record["mistakes"], json!(expected));
+        let mut listed = record["mistakes"].clone();
+        for mistake in listed.as_array_mut().unwrap() {
+            let confidence = mistake.as_object_mut().unwrap().remove("confidence").unwrap();
+            assert!(confidence.as_f64() >= record["confidence"].as_f64(), "{record}");
+        }
+        assert_eq!(listed, json!(expected));
     }
 }
 

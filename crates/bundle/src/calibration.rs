@@ -45,30 +45,49 @@ impl Scaling {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What turns perception's figures into leads, in nats, over a grid that is misplaced, turned, or partly hidden.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct SightWeights {
+    /// Times how far the sureness of location is above a half.
+    pub location: f32,
+    /// Times the lead of the chosen orientation, whose cells' votes are not independent.
+    pub orientation: f32,
+    /// Times a cell's logit of being in sight.
+    pub hidden: f32,
+}
+
+impl Default for SightWeights {
+    fn default() -> Self {
+        Self { location: 26.0, orientation: 0.6, hidden: 2.0 }
+    }
+}
+
+/// Other fields are passed over, since bundles of format 1 have thresholds that the margin now stands for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     /// Logits are divided by this before the softmax.
     pub temperature: f32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scaling: Option<Scaling>,
-    /// γ: how much of a cell's probability of being handwritten a wildcard keeps.
+    /// γ: how much of a cell's probability of being an entry a wildcard keeps.
     pub wildcard: f32,
-    /// ε: the share of handwritten digits that are mistakes.
-    pub mistake_rate: f32,
-    /// The most, in nats, that the rules may overrule the network by before a page is reported as it is.
+    /// The share of players who make a mistake on a page.
+    #[serde(default = "a_half")]
+    pub careless: f32,
+    /// The odds, in nats, against one particular misprint. The rules overrule the network's clues by no more than that.
     pub repair_limit: f32,
-    /// How much less likely, in nats, every rival reading must be for `solved`.
+    #[serde(default)]
+    pub sight: SightWeights,
+    /// The least log-odds of `confidence` for `solved`.
     pub margin: f32,
-    /// The least sureness of location, from 0 to 1, for `solved`.
-    pub min_location: f32,
-    /// The least lead, in nats, of the chosen orientation over the next for `solved`.
-    pub min_orientation: f32,
-    /// The least `confidence` for `solved`. Unlike the margin, it also weighs print against handwriting.
-    pub min_confidence: f32,
-    /// `confidence` is the logistic function of this times the reading's raw log-odds, plus the intercept.
+    /// The log-odds of `confidence` are this times the reading's raw log-odds, plus the intercept.
     pub confidence_slope: f32,
     pub confidence_intercept: f32,
+}
+
+fn a_half() -> f32 {
+    0.5
 }
 
 /// What reasoning uses where a bundle has no calibration.
@@ -78,12 +97,10 @@ impl Default for Calibration {
             temperature: 1.0,
             scaling: None,
             wildcard: 0.793,
-            mistake_rate: 0.01,
-            repair_limit: 7.0,
+            careless: a_half(),
+            repair_limit: 8.0,
+            sight: SightWeights::default(),
             margin: 5.0,
-            min_location: 0.7,
-            min_orientation: 8.0,
-            min_confidence: 0.5,
             confidence_slope: 1.0,
             confidence_intercept: 0.0,
         }
@@ -97,16 +114,21 @@ impl Calibration {
         self.scaling.as_ref().map_or(tempered, |scaling| scaling.apply(&tempered, &Scaling::inputs(&tempered)))
     }
 
+    /// The log-odds of `confidence`.
+    pub fn log_odds(&self, raw: f64) -> f64 {
+        f64::from(self.confidence_slope) * raw + f64::from(self.confidence_intercept)
+    }
+
     pub(crate) fn validate(&self) -> Result<(), String> {
         let ranges = [
             ("temperature", self.temperature, 0.01..=100.0),
             ("wildcard", self.wildcard, 0.01..=1.0),
-            ("mistake_rate", self.mistake_rate, 1e-6..=0.5),
+            ("careless", self.careless, 0.001..=0.9),
             ("repair_limit", self.repair_limit, 0.0..=100.0),
             ("margin", self.margin, 0.0..=100.0),
-            ("min_location", self.min_location, 0.0..=1.0),
-            ("min_orientation", self.min_orientation, 0.0..=1000.0),
-            ("min_confidence", self.min_confidence, 0.0..=1.0),
+            ("sight.location", self.sight.location, 0.0..=1000.0),
+            ("sight.orientation", self.sight.orientation, 0.0..=100.0),
+            ("sight.hidden", self.sight.hidden, 0.0..=100.0),
             ("confidence_slope", self.confidence_slope, 0.0..=100.0),
             ("confidence_intercept", self.confidence_intercept, -100.0..=100.0),
         ];

@@ -15,7 +15,7 @@ use std::{fs, io};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use calibration::{Calibration, Logits, Scaling, Weights, log_sum_exp};
+pub use calibration::{Calibration, Logits, Scaling, SightWeights, Weights, log_sum_exp};
 pub use catalogue::{BUILT_IN, Catalogue, CatalogueError, Listed};
 pub use digest::{Digest, Digesting};
 pub use manifest::{

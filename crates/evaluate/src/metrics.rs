@@ -1,6 +1,6 @@
 //! The figures of a set of labelled grids: a whole run, or a slice of it.
 
-use ninefold_record::Reading;
+use ninefold_record::{Mistake, Reading};
 use ninefold_sudoku::{Cell, Grid, PerCell};
 use serde::{Deserialize, Serialize};
 
@@ -130,7 +130,8 @@ impl Sums {
             *count += u64::from(holds);
         }
         if let Some(actual) = truth.mistakes() {
-            let reported = reading.mistakes.as_deref().unwrap_or_default();
+            let certain = |&mistake: &Mistake| Mistake { confidence: Some(1.0), ..mistake };
+            let reported: Vec<Mistake> = reading.mistakes.iter().flatten().map(certain).collect();
             actual.iter().for_each(|mistake| self.mistakes.add(true, reported.contains(mistake)));
             reported.iter().filter(|mistake| !actual.contains(mistake)).for_each(|_| self.mistakes.add(false, true));
         }
@@ -198,7 +199,7 @@ impl Sums {
             (accepted, read) = (accepted + grids, read + read_grids);
             let log_odds = LOG_ODDS.0 + (LOG_ODDS.1 - LOG_ODDS.0) * index as f64 / (THRESHOLDS - 1) as f64;
             curve.push(Acceptance {
-                min_confidence: if index == 0 { 0.0 } else { ninefold_pipeline::logistic(log_odds) },
+                min_confidence: if index == 0 { 0.0 } else { ninefold_reason::logistic(log_odds) },
                 accepted: accepted as f64 / self.counts.labelled as f64,
                 accuracy: read as f64 / accepted as f64,
             });

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::Context;
 use image::{GrayImage, ImageFormat};
-use ninefold_labels::label_studio::{MARGIN, tag};
+use ninefold_labels::label_studio::MARGIN;
 use ninefold_record::{Decisions, StoredRun};
 use ninefold_sudoku::{Cell, Sheet};
 use ninefold_vision::{CellScores, decode};
@@ -108,9 +108,12 @@ fn render(format: Format, row: &Row, photo: Vec<u8>) -> anyhow::Result<Files> {
                 GrayImage::from_vec(CROP_SIDE as u32, CROP_SIDE as u32, pixels)
                     .context("it is square")?
                     .write_to(&mut png, ImageFormat::Png)?;
-                let class = match (reading.givens, sheet[cell].digit()) {
-                    (None, Some(digit)) => format!("digit_{}", digit.get()),
-                    _ => tag(sheet[cell]).map_or("blank".to_owned(), |tag| tag.replace(' ', "_")),
+                let is_handwritten = reading.is_handwritten(cell).or(reading.givens.map(|_| sheet[cell].is_entry()));
+                let class = match (sheet[cell].digit(), is_handwritten) {
+                    (None, _) => "blank".to_owned(),
+                    (Some(digit), None) => format!("digit_{}", digit.get()),
+                    (Some(digit), Some(false)) => format!("printed_{}", digit.get()),
+                    (Some(digit), Some(true)) => format!("handwritten_{}", digit.get()),
                 };
                 Ok((format!("{split}/{class}/{key}_r{}c{}.png", cell.row() + 1, cell.col() + 1), png.into_inner()))
             };

@@ -16,7 +16,7 @@ use crate::row::Row;
 /// Rows in a group, without probabilities and with them. They bound the memory.
 const GROUP_ROWS: [usize; 2] = [32_768, 2048];
 
-const TEXTS: [&str; 16] = [
+const TEXTS: [&str; 17] = [
     "source",
     "file",
     "sha256",
@@ -33,10 +33,17 @@ const TEXTS: [&str; 16] = [
     "duplicate_of",
     "split",
     "reading_hash",
+    "handwritten",
 ];
 const NUMBERS: [&str; 3] = ["item", "page", "grid"];
-const LISTS: [(&str, [&str; 4]); 2] =
-    [("mistakes", ["row", "col", "written", "correct"]), ("corrections", ["row", "col", "seen", "read"])];
+/// Lists of cells. Each element has four whole numbers, and may have a probability.
+const LISTS: [(&str, [&str; 4], Option<&str>); 3] = [
+    ("mistakes", ["row", "col", "written", "correct"], Some("confidence")),
+    ("corrections", ["row", "col", "seen", "read"], None),
+    ("doubts", ["row", "col", "read", "or"], Some("probability")),
+];
+
+type Element = ([u8; 4], Option<f64>);
 
 /// The values of one column, each with how much of its path is there and at which depth it repeats.
 struct Leaf<T: DataType> {
@@ -63,11 +70,13 @@ impl<T: DataType> Leaf<T> {
         self.push(value, definition, 0);
     }
 
-    fn list(&mut self, values: Option<impl ExactSizeIterator<Item = T::T>>) {
+    /// A field of a list's elements. `present` is how much of its path is there when it has a value.
+    fn list(&mut self, values: Option<impl ExactSizeIterator<Item = Option<T::T>>>, present: i16) {
         match values {
-            Some(values) if values.len() > 0 => {
-                values.enumerate().for_each(|(index, value)| self.push(Some(value), 2, (index > 0).into()))
-            }
+            Some(values) if values.len() > 0 => values.enumerate().for_each(|(index, value)| {
+                let definition = if value.is_some() { present } else { 2 };
+                self.push(value, definition, (index > 0).into())
+            }),
             empty => self.push(None, empty.is_some().into(), 0),
         }
     }
@@ -95,7 +104,7 @@ pub(crate) struct ParquetFile<W: Write + Send> {
     texts: [Leaf<ByteArrayType>; TEXTS.len()],
     numbers: [Leaf<Int64Type>; NUMBERS.len()],
     confidence: Leaf<DoubleType>,
-    lists: [[Leaf<Int64Type>; 4]; LISTS.len()],
+    lists: [([Leaf<Int64Type>; 4], Leaf<DoubleType>); LISTS.len()],
     corners: Leaf<DoubleType>,
     probabilities: Leaf<FloatType>,
 }
@@ -107,15 +116,10 @@ impl<W: Write + Send> ParquetFile<W> {
         };
         let table =
             |name, kind| list("optional", name, &list("required", "element", &format!("required {kind} element;")));
-        let of_cells = |(name, fields): (&str, [&str; 4])| {
-            list(
-                "optional",
-                name,
-                &format!(
-                    "required group element {{ {} }}",
-                    fields.map(|field| format!("required int64 {field};")).concat()
-                ),
-            )
+        let of_cells = |(name, fields, probability): (&str, [&str; 4], Option<&str>)| {
+            let numbers = fields.map(|field| format!("required int64 {field};")).concat();
+            let probability = probability.map(|field| format!("optional double {field};")).unwrap_or_default();
+            list("optional", name, &format!("required group element {{ {numbers} {probability} }}"))
         };
         let columns = [
             TEXTS.map(|name| format!("optional binary {name} (STRING);")).concat(),
@@ -159,6 +163,7 @@ impl<W: Write + Send> ParquetFile<W> {
             row.duplicate_of.clone(),
             row.split.map(str::to_owned),
             row.reading_hash(),
+            reading.handwritten.clone(),
         ];
         self.texts
             .iter_mut()
@@ -167,14 +172,16 @@ impl<W: Write + Send> ParquetFile<W> {
         let numbers = [record.image.item as i64, record.page.into(), record.grid.into()];
         self.numbers.iter_mut().zip(numbers).for_each(|(leaf, number)| leaf.optional(Some(number)));
         self.confidence.optional(reading.confidence);
-        for field in 0..4 {
-            let (mistakes, corrections) = (reading.mistakes.as_ref(), reading.corrections.as_ref());
-            self.lists[0][field]
-                .list(mistakes.map(|all| {
-                    all.iter().map(|at| [at.row, at.col, at.written.get(), at.correct.get()][field].into())
-                }));
-            self.lists[1][field]
-                .list(corrections.map(|all| all.iter().map(|at| [at.row, at.col, at.seen, at.read][field].into())));
+        let lists = [
+            elements(&reading.mistakes, |at| ([at.row, at.col, at.written.get(), at.correct.get()], at.confidence)),
+            elements(&reading.corrections, |at| ([at.row, at.col, at.seen, at.read], None)),
+            elements(&reading.doubts, |at| ([at.row, at.col, at.read, at.or], Some(at.probability))),
+        ];
+        for ((numbers, probability), list) in self.lists.iter_mut().zip(&lists) {
+            for (field, leaf) in numbers.iter_mut().enumerate() {
+                leaf.list(list.as_ref().map(|all| all.iter().map(|element| Some(element.0[field].into()))), 2);
+            }
+            probability.list(list.as_ref().map(|all| all.iter().map(|element| element.1)), 3);
         }
         self.corners.table(reading.corners.map(|corners| corners.0.into_iter().flatten()), 2);
         if let Some(calibration) = &self.calibration {
@@ -201,11 +208,18 @@ impl<W: Write + Send> ParquetFile<W> {
         self.texts.iter_mut().try_for_each(|leaf| leaf.write(&mut group))?;
         self.numbers.iter_mut().try_for_each(|leaf| leaf.write(&mut group))?;
         self.confidence.write(&mut group)?;
-        self.lists.as_flattened_mut().iter_mut().try_for_each(|leaf| leaf.write(&mut group))?;
+        for ((mut numbers, mut probability), (.., name)) in std::mem::take(&mut self.lists).into_iter().zip(LISTS) {
+            numbers.iter_mut().try_for_each(|leaf| leaf.write(&mut group))?;
+            name.map(|_| probability.write(&mut group)).transpose()?;
+        }
         self.corners.write(&mut group)?;
         if self.calibration.is_some() {
             self.probabilities.write(&mut group)?;
         }
         Ok(group.close().map(drop)?)
     }
+}
+
+fn elements<T>(list: &Option<Vec<T>>, element: fn(&T) -> Element) -> Option<Vec<Element>> {
+    list.as_ref().map(|all| all.iter().map(element).collect())
 }

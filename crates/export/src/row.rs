@@ -36,7 +36,7 @@ pub(crate) struct Row<'a> {
     pub record: Record,
     pub standing: Standing,
     pub decision: Option<&'a Decision>,
-    /// The givens; or where a label has none, those of its digits that the machine took for print.
+    /// The givens; or where a label has none, those of its digits that the machine took for clues.
     pub print: Grid,
     /// Only where the format needs logits, and the grid is still where the machine saw it.
     pub seen: Option<Box<SeenGrid>>,
@@ -75,6 +75,8 @@ pub(crate) struct Flat {
     pub duplicate_of: String,
     pub split: String,
     pub reading_hash: String,
+    pub handwritten: String,
+    pub doubts: String,
 }
 
 /// Shows `visit` every record of the run, exported or not.
@@ -136,7 +138,11 @@ impl<'a> Row<'a> {
                 seen = seen.filter(|_| corners.is_none());
                 let marks = record.reading.pencil.take().filter(|_| corners.is_none());
                 let is_empty = |index| digits[ninefold_sudoku::Cell::new(index)].is_none();
+                let handwritten =
+                    corners.is_none().then(|| record.reading.handwriting_of(&digits, givens.as_ref())).flatten();
                 record.reading = Reading {
+                    handwritten,
+                    doubts: Some(Vec::new()),
                     digits: Some(digits),
                     givens,
                     solution,
@@ -226,6 +232,8 @@ impl<'a> Row<'a> {
             duplicate_of: self.duplicate_of.clone().unwrap_or_default(),
             split: self.split.unwrap_or_default().to_owned(),
             reading_hash: self.reading_hash().unwrap_or_default(),
+            handwritten: reading.handwritten.clone().unwrap_or_default(),
+            doubts: json(&reading.doubts),
         }
     }
 }

@@ -9,8 +9,19 @@ use crate::text::column_name;
 use crate::{Label, Labels, Origin, reading_hash};
 
 /// Fields that describe a record or a grid, and are nothing to slice by.
-const NOT_SLICES: [&str; 9] =
-    ["item", "solution", "pencil", "mistakes", "corrections", "detail", "puzzle", "duplicate_of", "reason"];
+const NOT_SLICES: [&str; 11] = [
+    "item",
+    "solution",
+    "pencil",
+    "handwritten",
+    "doubts",
+    "mistakes",
+    "corrections",
+    "detail",
+    "puzzle",
+    "duplicate_of",
+    "reason",
+];
 /// A spreadsheet keeps this many digits of a number, and writes zeros for the rest.
 const SPREADSHEET_DIGITS: usize = 17;
 

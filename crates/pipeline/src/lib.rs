@@ -11,7 +11,7 @@ use ninefold_record::{Failure, Reason};
 
 pub use budget::{Budget, Share};
 pub use perceive::{Input, Perceiver};
-pub use solve::{Solution, Solver, logistic};
+pub use solve::{Solution, Solver};
 
 /// Turns a panic into the failure of the one image that caused it.
 fn surviving<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {

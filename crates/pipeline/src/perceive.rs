@@ -147,6 +147,7 @@ fn seen(sighting: &Sighting) -> SeenGrid {
             classes: cell.logits.map(half),
             pencil: half(cell.pencil),
             hidden: half(cell.hidden),
+            handwritten: cell.handwritten.map(half),
         }),
     }
 }

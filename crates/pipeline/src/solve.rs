@@ -1,11 +1,11 @@
 //! The solving stage: from logits to records. It needs neither the images nor ONNX Runtime.
 
 use ninefold_bundle::Calibration;
-use ninefold_reason::{Assessment, Doubt, Mode, Path, assess};
+use ninefold_reason::{Alternative, Assessment, Doubt, Mode, Path, assess};
 use ninefold_record::{
-    Corners, Correction, Failure, Mistake, Page, Perceived, Reading, Reason, Record, SeenGrid, Status,
+    CellDoubt, Corners, Correction, Failure, Mistake, Page, Perceived, Reading, Reason, Record, SeenGrid, Status,
 };
-use ninefold_sudoku::{Cell, Mark, check};
+use ninefold_sudoku::{Cell, Digit, Mark, check};
 
 use crate::surviving;
 
@@ -73,7 +73,7 @@ impl Solver {
 
     pub fn read(&self, grid: &SeenGrid) -> Solution {
         let probabilities = grid.probabilities(&self.calibration);
-        let assessment = assess(&probabilities, self.mode, &self.calibration);
+        let assessment = assess(&probabilities, &grid.sight(), self.mode, &self.calibration);
         let Assessment { sheet, solution, .. } = assessment;
         let (digits, givens, seen) = (sheet.digits(), sheet.givens(), probabilities.likeliest().digits());
         if let Some(Err(violation)) = solution.map(|solution| check::solution(&solution, &givens)) {
@@ -85,60 +85,55 @@ impl Solver {
             let ((row, col), [seen, read]) = (place(cell), [seen, digits].map(|grid| grid.number(cell)));
             Correction { row, col, seen, read }
         });
-        let pencilled =
-            |cell: Cell| if sheet[cell] == Mark::Blank && f32::from(grid.cells[cell].pencil) > 0.0 { '1' } else { '0' };
+        let doubts = assessment.alternatives.iter().map(|&Alternative { cell, digit, probability }| {
+            let ((row, col), or) = (place(cell), digit.map_or(0, Digit::get));
+            CellDoubt { row, col, read: digits.number(cell), or, probability: rounded(probability, 1e6) }
+        });
+        let flags =
+            |holds: &dyn Fn(Cell) -> bool| Cell::all().map(|cell| if holds(cell) { '1' } else { '0' }).collect();
+        let is_pencilled = |cell: Cell| sheet[cell] == Mark::Blank && f32::from(grid.cells[cell].pencil) > 0.0;
+        let is_handwritten = |cell: Cell| match grid.cells[cell].handwritten {
+            Some(logit) => sheet[cell] != Mark::Blank && f32::from(logit) > 0.0,
+            None => sheet[cell].is_entry(),
+        };
+        let confidence_in = |cell| rounded(assessment.confidence_in(cell, &self.calibration), 1e6);
         let corner = |(row, col): (usize, usize)| grid.lattice[row][col].map(|pixels| rounded(pixels.into(), 10.0));
-        let log_odds = log_odds(grid, &assessment);
-        let confidence = logistic(
-            f64::from(self.calibration.confidence_slope) * log_odds + f64::from(self.calibration.confidence_intercept),
-        );
         let reading = Reading {
             digits: Some(digits),
             givens: Some(givens),
             solution,
-            mistakes: Some(Mistake::all(&digits, solution.as_ref())),
+            mistakes: Some(Mistake::with_confidence(&digits, solution.as_ref(), confidence_in)),
             corrections: Some(corrections.collect()),
-            confidence: Some(rounded(confidence, 1e6)),
+            confidence: Some(rounded(assessment.confidence, 1e6)),
             corners: Some(Corners([(0, 0), (0, 9), (9, 9), (9, 0)].map(corner))),
-            pencil: Some(Cell::all().map(pencilled).collect()),
+            pencil: Some(flags(&is_pencilled)),
+            handwritten: Some(flags(&is_handwritten)),
+            doubts: Some(doubts.collect()),
         };
-        Solution { reading, failure: self.doubt(grid, &assessment, confidence), log_odds, path: assessment.path }
+        Solution {
+            reading,
+            failure: self.failure(grid, assessment.doubt),
+            log_odds: assessment.log_odds,
+            path: assessment.path,
+        }
     }
 
-    /// What perception doubts comes first, since it explains whatever the rules then find.
-    fn doubt(&self, grid: &SeenGrid, assessment: &Assessment, confidence: f64) -> Option<Failure> {
-        let hidden = Cell::all().find(|&cell| grid.cells[cell].is_hidden());
-        let doubts = [
-            (grid.location < self.calibration.min_location)
-                .then(|| Failure::new(Reason::DoubtfulLocation, "the grid's lines could not be traced for certain")),
-            hidden.map(|cell| {
-                Failure::new(Reason::HiddenCell, format!("the cell at {cell} is covered, or outside the image"))
-            }),
-            (grid.orientation < self.calibration.min_orientation)
-                .then(|| Failure::new(Reason::DoubtfulOrientation, "the digits do not show clearly which way is up")),
-            grid.mirrored
-                .then(|| Failure::new(Reason::Mirrored, "the image is mirrored; the grid is given as the page has it")),
-            assessment.doubt.map(|doubt| Failure::new(reason_for(doubt), doubt)),
-            (!self.calibrated).then(|| Failure::new(Reason::Uncalibrated, "the model bundle has no calibration")),
-            (confidence < self.calibration.min_confidence.into())
-                .then(|| Failure::new(Reason::LowConfidence, "small doubts add up, such as which digits are printed")),
-        ];
-        doubts.into_iter().flatten().next()
+    /// A mirror image, or a bundle without a calibration, leaves for review even what is beyond doubt.
+    fn failure(&self, grid: &SeenGrid, doubt: Option<Doubt>) -> Option<Failure> {
+        if grid.mirrored && !doubt.is_some_and(Doubt::is_of_sight) {
+            return Some(Failure::new(Reason::Mirrored, "the image is mirrored; the grid is given as the page has it"));
+        }
+        let uncalibrated = || Failure::new(Reason::Uncalibrated, "the model bundle has no calibration");
+        doubt.map(|doubt| Failure::new(reason_for(doubt), doubt)).or_else(|| (!self.calibrated).then(uncalibrated))
     }
-}
-
-fn log_odds(grid: &SeenGrid, assessment: &Assessment) -> f64 {
-    let all_in_sight: f64 = grid.cells.values().map(|cell| logistic(-f64::from(cell.hidden))).product();
-    let raw = (assessment.probability * all_in_sight * logistic(grid.orientation.into())).clamp(1e-9, 1.0 - 1e-9);
-    (raw / (1.0 - raw)).ln()
-}
-
-pub fn logistic(logit: f64) -> f64 {
-    1.0 / (1.0 + (-logit).exp())
 }
 
 fn reason_for(doubt: Doubt) -> Reason {
     match doubt {
+        Doubt::Location => Reason::DoubtfulLocation,
+        Doubt::Hidden(_) => Reason::HiddenCell,
+        Doubt::Orientation => Reason::DoubtfulOrientation,
+        Doubt::Role => Reason::LowConfidence,
         Doubt::BreaksRules => Reason::BreaksRules,
         Doubt::SeveralSolutions => Reason::SeveralSolutions,
         Doubt::OutOfBudget => Reason::OutOfBudget,
@@ -152,5 +147,6 @@ fn reason_for(doubt: Doubt) -> Reason {
 
 /// To whole parts of one in `parts`.
 fn rounded(value: f64, parts: f64) -> f64 {
-    (value * parts).round() / parts
+    // Adding zero turns -0.0 into 0.0, which is how a database gives it back.
+    (value * parts).round() / parts + 0.0
 }

@@ -7,11 +7,13 @@ mod assess;
 mod costs;
 mod objective;
 mod optimise;
+mod page;
 mod probabilities;
+mod reading;
+mod rivals;
 mod search;
-mod shares;
 
-pub use assess::{Assessment, Doubt, assess};
+pub use assess::{Alternative, Assessment, Doubt, Sight, assess, logistic};
 pub use objective::{Mode, Objective};
 pub use optimise::{Answer, Limits, Outcome, Path, optimise};
 pub use probabilities::{Probabilities, ProbabilitiesError};

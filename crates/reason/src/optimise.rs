@@ -4,7 +4,7 @@ use ninefold_sudoku::{Candidates, Grid, PerCell, Solutions};
 use serde::Serialize;
 
 use crate::costs::{BARRED, Cost, Costs, from_nats, to_nats};
-use crate::search::{Budget, OutOfBudget, Search};
+use crate::search::{Budget, Found, OutOfBudget, Search};
 use crate::{Mode, Objective, Probabilities};
 
 /// Far more guesses than the hardest published puzzles take.
@@ -44,8 +44,6 @@ pub struct Answer {
     pub solutions: Solutions,
     /// In nats.
     pub cost: f64,
-    /// The part of each cell's cost that the rules added.
-    pub excess: PerCell<f32>,
     pub path: Path,
 }
 
@@ -62,10 +60,7 @@ pub fn optimise(probabilities: &Probabilities, objective: &Objective, limits: &L
     let costs = Costs::new(probabilities, objective);
     let first = if mode == Mode::Baseline { probabilities.likeliest().digits() } else { costs.cheapest() };
     let answer = |reading: Grid, solutions, path| {
-        let cost = costs.total(&reading);
-        let excess =
-            PerCell::from_fn(|cell| to_nats(costs.of(cell, reading[cell]) - costs.of(cell, first[cell])) as f32);
-        Outcome::Optimal(Box::new(Answer { reading, solutions, cost: to_nats(cost), excess, path }))
+        Outcome::Optimal(Box::new(Answer { reading, solutions, cost: to_nats(costs.total(&reading)), path }))
     };
     match solve(&first) {
         Ok(solutions) if accepts(mode, solutions) && (limits.shortcut || mode == Mode::Baseline) => {
@@ -75,8 +70,8 @@ pub fn optimise(probabilities: &Probabilities, objective: &Objective, limits: &L
         _ => {}
     }
     let ceiling = (costs.total(&first) + from_nats(limits.excess)).min(BARRED - 1);
-    match by_pumpkin(&costs, mode, ceiling, &mut Budget::new(limits.steps)) {
-        Ok(Some((reading, solutions))) => answer(reading, solutions, Path::Pumpkin),
+    match cheapest_in_mode(&mut over_solutions(&costs), mode, ceiling, &mut Budget::new(limits.steps)) {
+        Ok(Some((found, solutions))) => answer(found.reading, solutions, Path::Pumpkin),
         Ok(None) => Outcome::TooCostly,
         Err(OutOfBudget) => Outcome::OutOfBudget,
     }
@@ -94,24 +89,28 @@ fn accepts(mode: Mode, solutions: Solutions) -> bool {
     }
 }
 
-/// Searches over solutions, each cell paying the lesser of its digit and of being free. Whenever the reading
-/// behind the best one fits a second solution too, every reading that fits both is excluded, and it searches again.
-fn by_pumpkin(
-    costs: &Costs,
+/// A search in which each cell pays the lesser of its digit and of being free.
+fn over_solutions(costs: &Costs) -> Search {
+    let folded = PerCell::from_fn(|cell| costs.digits[cell].map(|digit| digit.min(costs.free[cell])));
+    let surcharges = PerCell::from_fn(|cell| costs.digits[cell].map(|digit| (digit - costs.free[cell]).max(0)));
+    Search::new(folded, surcharges)
+}
+
+/// Whenever the reading behind the best solution fits a second one too, and the mode minds, every reading that fits both
+/// is excluded, and it searches again.
+pub(crate) fn cheapest_in_mode(
+    search: &mut Search,
     mode: Mode,
     ceiling: Cost,
     budget: &mut Budget,
-) -> Result<Option<(Grid, Solutions)>, OutOfBudget> {
-    let folded = PerCell::from_fn(|cell| costs.digits[cell].map(|digit| digit.min(costs.free[cell])));
-    let surcharges = PerCell::from_fn(|cell| costs.digits[cell].map(|digit| (digit - costs.free[cell]).max(0)));
-    let mut search = Search::new(folded, surcharges);
+) -> Result<Option<(Found, Solutions)>, OutOfBudget> {
     while let Some(found) = search.cheapest(ceiling, budget)? {
         let solutions = solve(&found.reading)?;
         match solutions {
             Solutions::Several(a, b) if !accepts(mode, solutions) => {
                 search.exclude(Grid::from_fn(|cell| a[cell].filter(|_| a[cell] == b[cell])));
             }
-            _ => return Ok(Some((found.reading, solutions))),
+            _ => return Ok(Some((found, solutions))),
         }
     }
     Ok(None)

@@ -1,4 +1,5 @@
-//! The input of reasoning: for each cell, the probability of blank, printed 1-9 and handwritten 1-9.
+//! The input of reasoning: for each cell, the probability of blank, the clues 1-9 and the entries 1-9. To the
+//! paper, clues are what is printed, and entries what is handwritten.
 
 use ninefold_bundle::{Calibration, Logits};
 use ninefold_sudoku::{Cell, Digit, Mark, PerCell, Sheet};

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use ninefold_bundle::Calibration;
 use ninefold_reason::{
-    Answer, Assessment, Doubt, Limits, Mode, Objective, Outcome, Path, Probabilities, assess, optimise,
+    Answer, Assessment, Doubt, Limits, Mode, Objective, Outcome, Path, Probabilities, Sight, assess, optimise,
 };
 use ninefold_sudoku::{Cell, Digit, Mark, PerCell, Puzzle, Sheet, check};
 use proptest::prelude::*;
@@ -85,15 +85,24 @@ struct Page {
     puzzle: Puzzle,
     sheet: Sheet,
     logits: Logits,
+    sight: Sight,
+}
+
+fn clear_sight() -> Sight {
+    Sight { location: 1.0, orientation: 100.0, hidden: PerCell::from_fn(|_| -20.0) }
 }
 
 impl Page {
     /// Every clue is needed, and every cell is clear.
     fn new(filled: f32, mistakes: usize) -> Self {
-        let rng = &mut Rng::with_seed(4);
+        Self::of(4, filled, mistakes)
+    }
+
+    fn of(seed: u64, filled: f32, mistakes: usize) -> Self {
+        let rng = &mut Rng::with_seed(seed);
         let puzzle = Puzzle::generate(rng, 17);
         let sheet = puzzle.played(rng, filled, mistakes);
-        Self { puzzle, sheet, logits: logits(&sheet, 14.0, 0.0, rng) }
+        Self { puzzle, sheet, logits: logits(&sheet, 14.0, 0.0, rng), sight: clear_sight() }
     }
 
     /// Makes the first cell that `wanted` picks look like something else, by `lead` nats.
@@ -106,6 +115,7 @@ impl Page {
     fn assess(&self) -> Assessment {
         assess(
             &Probabilities::from_logits(&self.logits, &Calibration::default()),
+            &self.sight,
             Mode::Wildcard,
             &Calibration { margin: 3.0, ..Calibration::default() },
         )
@@ -116,7 +126,7 @@ fn next(digit: Digit) -> Digit {
     Digit::from_index((digit.index() + 1) % 9)
 }
 
-fn is_printed(mark: Mark) -> bool {
+fn is_clue(mark: Mark) -> bool {
     matches!(mark, Mark::Clue(_))
 }
 
@@ -149,12 +159,12 @@ fn unclear_handwriting_is_corrected_doubted_or_called_a_mistake() {
 }
 
 #[test]
-fn beside_a_mistake_a_digit_is_not_vouched_for_because_it_fits() {
-    for (mistakes, lead, is_doubted) in [(0, -1.0, false), (1, -1.0, true), (1, -4.0, false)] {
-        let mut page = Page::new(1.0, mistakes);
+fn a_digit_that_fits_counts_for_less_beside_mistakes_and_among_few_entries() {
+    for (filled, mistakes, is_doubted) in [(1.0, 0, false), (1.0, 3, true), (0.04, 0, true)] {
+        let mut page = Page::new(filled, mistakes);
         let (cell, digit) =
             page.puzzle.solution.filled().find(|&(cell, digit)| page.sheet[cell] == Mark::Entry(digit)).unwrap();
-        page.logits[cell][Mark::Entry(next(digit)).class()] = 14.0 + lead;
+        page.logits[cell][Mark::Entry(next(digit)).class()] = 17.0;
         let assessment = page.assess();
         assert_eq!((assessment.sheet, assessment.doubt), (page.sheet, is_doubted.then_some(Doubt::Mistake(cell))));
     }
@@ -162,7 +172,7 @@ fn beside_a_mistake_a_digit_is_not_vouched_for_because_it_fits() {
 
 #[test]
 fn print_is_repaired_only_up_to_the_limit() {
-    for (lead, doubt) in [(1.0, None), (5.0, Some(Doubt::Repaired)), (9.0, Some(Doubt::BreaksRules))] {
+    for (lead, doubt) in [(1.0, None), (6.0, Some(Doubt::Repaired)), (9.0, Some(Doubt::BreaksRules))] {
         let mut page = Page::new(1.0, 0);
         let (cell, _) = page.puzzle.givens.filled().next().unwrap();
         let (_, clash) =
@@ -180,16 +190,17 @@ fn print_is_repaired_only_up_to_the_limit() {
 #[test]
 fn a_clue_that_looks_blank_is_restored_for_review() {
     let mut page = Page::new(0.0, 0);
-    page.misread(is_printed, |_| Mark::Blank, 1.0);
+    let cell = page.misread(is_clue, |_| Mark::Blank, 3.0);
     let assessment = page.assess();
-    assert!(assessment.sheet == page.sheet && matches!(assessment.doubt, Some(Doubt::Cell(_))), "{assessment:?}");
+    assert_eq!((assessment.sheet, assessment.doubt), (page.sheet, Some(Doubt::Repaired)));
+    assert_eq!((assessment.alternatives[0].cell, assessment.alternatives[0].digit), (cell, None));
 }
 
 #[test]
 fn handwriting_does_not_make_up_for_a_missing_clue() {
     for (lead, doubt) in [(1.0, None), (9.0, Some(Doubt::AmbiguousGivens))] {
         let mut page = Page::new(1.0, 0);
-        page.misread(is_printed, Mark::Entry, lead);
+        page.misread(is_clue, Mark::Entry, lead);
         let assessment = page.assess();
         assert_eq!((assessment.doubt, assessment.sheet == page.sheet), (doubt, doubt.is_none()));
     }
@@ -197,17 +208,22 @@ fn handwriting_does_not_make_up_for_a_missing_clue() {
 
 #[test]
 fn a_digit_that_could_belong_to_another_solution_is_doubted() {
-    let mut page = Page::new(0.0, 0);
+    let mut page = Page::of(11, 0.0, 0);
     let givens = page.puzzle.givens;
     let alternatives = givens
         .filled()
         .flat_map(|(cell, own)| Digit::all().filter(move |&other| other != own).map(move |other| (cell, other)));
     let has_solution = |&(cell, other): &(Cell, Digit)| {
-        ninefold_sudoku::Grid::from_fn(|at| if at == cell { Some(other) } else { givens[at] }).solve().any().is_some()
+        ninefold_sudoku::Grid::from_fn(|at| if at == cell { Some(other) } else { givens[at] })
+            .solve()
+            .unique()
+            .is_some()
     };
     let (cell, other) = alternatives.into_iter().find(has_solution).unwrap();
     page.logits[cell][Mark::Clue(other).class()] = 13.0;
-    assert_eq!(page.assess().doubt, Some(Doubt::RivalSolution));
+    let assessment = page.assess();
+    assert_eq!(assessment.doubt, Some(Doubt::RivalSolution));
+    assert_eq!((assessment.alternatives[0].cell, assessment.alternatives[0].digit), (cell, Some(other)));
 }
 
 #[test]
@@ -215,9 +231,13 @@ fn noise_ends_within_its_budget_and_in_doubt() {
     for seed in 0..8 {
         let noise = logits(&Sheet::default(), 0.0, [0.0, 1.0, 6.0, 30.0][seed % 4], &mut Rng::with_seed(seed as u64));
         for mode in [Mode::Baseline, Mode::Joint, Mode::Unique, Mode::Wildcard] {
-            let assessment =
-                assess(&Probabilities::from_logits(&noise, &Calibration::default()), mode, &Calibration::default());
-            assert!(assessment.doubt.is_some() && assessment.probability < 0.01, "{mode}: {assessment:?}");
+            let assessment = assess(
+                &Probabilities::from_logits(&noise, &Calibration::default()),
+                &clear_sight(),
+                mode,
+                &Calibration::default(),
+            );
+            assert!(assessment.doubt.is_some() && assessment.confidence < 0.01, "{mode}: {assessment:?}");
         }
     }
 }
@@ -228,7 +248,7 @@ fn unclear_handwriting_elsewhere_does_not_hide_a_repair() {
     for (cell, digit) in page.puzzle.solution.filled().filter(|&(cell, _)| page.sheet[cell].is_entry()) {
         page.logits[cell][Mark::Entry(next(digit)).class()] = 13.0;
     }
-    page.misread(is_printed, |digit| Mark::Clue(next(digit)), 11.0);
+    page.misread(is_clue, |digit| Mark::Clue(next(digit)), 11.0);
     assert!(page.assess().doubt.is_some());
 }
 
@@ -243,9 +263,57 @@ fn a_wildcard_does_not_make_clear_print_vanish() {
 
 #[test]
 fn a_faint_digit_is_not_passed_over_because_it_would_be_a_mistake() {
-    for (lead, is_doubted) in [(-3.0, true), (-5.0, false)] {
+    for (lead, is_doubted) in [(-2.0, true), (-5.0, false)] {
         let mut page = Page::new(0.0, 0);
         let cell = page.misread(|mark| mark == Mark::Blank, |digit| Mark::Entry(next(digit)), lead);
         assert_eq!(page.assess().doubt, is_doubted.then_some(Doubt::Mistake(cell)));
     }
+}
+
+#[test]
+fn small_doubts_add_up_and_are_listed_likeliest_first() {
+    let mut page = Page::new(0.0, 0);
+    let empty: Vec<Cell> = Cell::all().filter(|&cell| page.sheet[cell] == Mark::Blank).take(6).collect();
+    for (count, &cell) in (1..).zip(&empty) {
+        page.logits[cell][Mark::Entry(page.puzzle.solution[cell].unwrap()).class()] = 7.0 + 0.1 * count as f32;
+        let assessment = page.assess();
+        let listed: Vec<Cell> = assessment.alternatives.iter().rev().map(|alternative| alternative.cell).collect();
+        assert_eq!((&listed[..], assessment.doubt), (&empty[..count], (count >= 5).then_some(Doubt::Cell(cell))));
+    }
+}
+
+#[test]
+fn a_doubtful_sight_lowers_the_confidence_and_comes_before_the_rules() {
+    let corner = Cell::new(0);
+    let hidden = PerCell::from_fn(|cell| if cell == corner { 1.0 } else { -20.0 });
+    for (sight, doubt) in [
+        (Sight { location: 0.55, ..clear_sight() }, Doubt::Location),
+        (Sight { orientation: 2.0, ..clear_sight() }, Doubt::Orientation),
+        (Sight { hidden, ..clear_sight() }, Doubt::Hidden(corner)),
+    ] {
+        let mut page = Page { sight, ..Page::new(0.0, 0) };
+        assert!(page.assess().doubt == Some(doubt) && page.assess().confidence < 0.8, "{doubt}");
+        page.misread(is_clue, |_| Mark::Blank, 20.0);
+        assert_eq!(page.assess().doubt, Some(doubt));
+    }
+}
+
+#[test]
+fn a_clear_page_that_is_no_proper_puzzle_is_confident_and_not_solved() {
+    let mut page = Page::new(0.0, 0);
+    page.misread(is_clue, |_| Mark::Blank, 20.0);
+    let assessment = page.assess();
+    assert!(assessment.doubt == Some(Doubt::SeveralSolutions) && assessment.confidence > 0.99, "{assessment:?}");
+}
+
+#[test]
+fn each_mistake_has_a_confidence_of_its_own() {
+    let mut page = Page::new(1.0, 2);
+    let is_wrong = |&cell: &Cell| page.sheet[cell].digit() != page.puzzle.solution[cell];
+    let [unclear, clear] = Cell::all().filter(is_wrong).collect::<Vec<_>>()[..] else { panic!("there are two") };
+    let other = Digit::all()
+        .find(|&digit| ![page.sheet[unclear].digit(), page.puzzle.solution[unclear]].contains(&Some(digit)));
+    page.logits[unclear][Mark::Entry(other.unwrap()).class()] = 14.0 - 3.0_f32.ln();
+    let confidence = |cell| page.assess().confidence_in(cell, &Calibration::default());
+    assert!((confidence(unclear) - 0.75).abs() < 0.01 && confidence(clear) > 0.99);
 }

@@ -17,7 +17,7 @@ pub use folder::{FolderError, RunFolder};
 pub use index::{Address, Entry};
 pub use manifest::{ArchiveRead, Effort, Manifest, Settings, SourceName, State};
 pub use perceived::{FrameError, Lattice, Page, Perceived, SeenCell, SeenGrid};
-pub use record::{Corners, Correction, Failure, ImageId, Mistake, Reading, Reason, Record, Status};
+pub use record::{CellDoubt, Corners, Correction, Failure, ImageId, Mistake, Reading, Reason, Record, Status};
 pub use stored::{ImageRecords, StoredRun, Visit};
 pub use tally::Tally;
 pub use writer::RunWriter;

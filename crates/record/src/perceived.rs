@@ -7,13 +7,14 @@ use std::io::{self, Read};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use ninefold_bundle::{Calibration, Digest, Logits};
-use ninefold_reason::Probabilities;
+use ninefold_reason::{Probabilities, Sight};
 use ninefold_sudoku::{Mark, PerCell};
 use serde::{Deserialize, Serialize};
 
 use crate::{Failure, ImageId, Record};
 
-const MAGIC: [u8; 4] = *b"NFL1";
+/// Each format's mark, and the logits that it has for a cell. The last one is written.
+const FORMATS: [([u8; 4], usize); 2] = [(*b"NFL1", Mark::CLASSES + 2), (*b"NFL2", Mark::CLASSES + 3)];
 /// Far more than any image's grids take. It keeps a damaged length from being believed.
 const MAX_FRAME: usize = 64 << 20;
 
@@ -57,6 +58,8 @@ pub struct SeenCell {
     pub classes: [f16; Mark::CLASSES],
     pub pencil: f16,
     pub hidden: f16,
+    /// `None` where the networks take the entries to be the handwriting.
+    pub handwritten: Option<f16>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -90,12 +93,14 @@ impl Perceived {
         for grid in self.pages.iter().flat_map(Page::grids) {
             body.extend(grid.lattice.as_flattened().as_flattened().iter().flat_map(|number| number.to_le_bytes()));
             for cell in grid.cells.values() {
-                body.extend(
-                    cell.classes.iter().chain([&cell.pencil, &cell.hidden]).flat_map(|logit| logit.to_le_bytes()),
-                );
+                let flags = [cell.pencil, cell.hidden, cell.handwritten.unwrap_or(f16::NAN)];
+                body.extend(cell.classes.into_iter().chain(flags).flat_map(f16::to_le_bytes));
             }
         }
-        out.extend([MAGIC, (body.len() as u32).to_le_bytes(), crc32fast::hash(&body).to_le_bytes()].as_flattened());
+        out.extend(
+            [FORMATS[FORMATS.len() - 1].0, (body.len() as u32).to_le_bytes(), crc32fast::hash(&body).to_le_bytes()]
+                .as_flattened(),
+        );
         out.extend(body);
     }
 
@@ -111,9 +116,8 @@ impl Perceived {
         }
         let (magic, length, crc) =
             (take(input)?, u32::from_le_bytes(take(input)?) as usize, u32::from_le_bytes(take(input)?));
-        if magic != MAGIC || length > MAX_FRAME {
-            return Err(FrameError::Damaged);
-        }
+        let (_, logits) =
+            FORMATS.into_iter().find(|format| format.0 == magic && length <= MAX_FRAME).ok_or(FrameError::Damaged)?;
         let mut body = vec![0; length];
         input.read_exact(&mut body)?;
         let header = body
@@ -130,12 +134,13 @@ impl Perceived {
                     *number = f32::from_le_bytes(take(numbers)?);
                 }
                 for cell in &mut grid.cells.0 {
-                    let bytes: [u8; 2 * (Mark::CLASSES + 2)] = take(numbers)?;
-                    let logit = |index: usize| f16::from_le_bytes([bytes[2 * index], bytes[2 * index + 1]]);
+                    let bytes = numbers.split_off(..2 * logits).ok_or(FrameError::Damaged)?.as_chunks().0;
+                    let logit = |index: usize| bytes.get(index).map_or(f16::NAN, |&bytes| f16::from_le_bytes(bytes));
                     *cell = SeenCell {
                         classes: std::array::from_fn(logit),
                         pencil: logit(Mark::CLASSES),
                         hidden: logit(Mark::CLASSES + 1),
+                        handwritten: Some(logit(Mark::CLASSES + 2)).filter(|logit| !logit.is_nan()),
                     };
                 }
             }
@@ -157,6 +162,14 @@ impl SeenCell {
 }
 
 impl SeenGrid {
+    pub fn sight(&self) -> Sight {
+        Sight {
+            location: self.location,
+            orientation: self.orientation,
+            hidden: self.cells.map(|cell| cell.hidden.into()),
+        }
+    }
+
     pub fn probabilities(&self, calibration: &Calibration) -> Probabilities {
         Probabilities::from_logits(&self.cells.map(SeenCell::logits), calibration)
     }

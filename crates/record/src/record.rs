@@ -110,12 +110,14 @@ impl Failure {
 }
 
 /// Rows and columns count from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mistake {
     pub row: u8,
     pub col: u8,
     pub written: Digit,
     pub correct: Digit,
+    /// That the cell really holds that wrong digit.
+    pub confidence: Option<f64>,
 }
 
 /// Rows and columns count from 1, and 0 stands for an empty cell.
@@ -127,12 +129,34 @@ pub struct Correction {
     pub read: u8,
 }
 
+/// A cell that might be read otherwise. Rows and columns count from 1, and 0 stands for an empty cell.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CellDoubt {
+    pub row: u8,
+    pub col: u8,
+    pub read: u8,
+    pub or: u8,
+    /// That it holds `or`.
+    pub probability: f64,
+}
+
 impl Mistake {
-    /// The digits that differ from the solution.
+    /// The digits of a label that differ from the solution.
     pub fn all(digits: &Grid, solution: Option<&Grid>) -> Vec<Self> {
+        Self::with_confidence(digits, solution, |_| 1.0)
+    }
+
+    /// The same for digits that may have been misread.
+    pub fn with_confidence(digits: &Grid, solution: Option<&Grid>, confidence: impl Fn(Cell) -> f64) -> Vec<Self> {
         let mistake = |(cell, written): (Cell, Digit)| {
             let correct = solution?[cell].filter(|&correct| correct != written)?;
-            Some(Self { row: cell.row() as u8 + 1, col: cell.col() as u8 + 1, written, correct })
+            Some(Self {
+                row: cell.row() as u8 + 1,
+                col: cell.col() as u8 + 1,
+                written,
+                correct,
+                confidence: Some(confidence(cell)),
+            })
         };
         digits.filled().filter_map(mistake).collect()
     }
@@ -169,6 +193,30 @@ pub struct Reading {
     pub corners: Option<Corners>,
     /// 81 characters, `1` where an empty cell holds pencilled candidates.
     pub pencil: Option<String>,
+    /// 81 characters, `1` where the digit is handwritten, clue or not.
+    pub handwritten: Option<String>,
+    /// Likeliest first.
+    pub doubts: Option<Vec<CellDoubt>>,
+}
+
+impl Reading {
+    /// `None` for an empty cell, and in a record of 0.1.0.
+    pub fn is_handwritten(&self, cell: Cell) -> Option<bool> {
+        self.digits?[cell]?;
+        Some(self.handwritten.as_ref()?.as_bytes().get(cell.index()) == Some(&b'1'))
+    }
+
+    /// `handwritten` for a person's version of this reading. A digit that they have added is taken to be of the same style
+    /// as the page's other clues, or its other entries.
+    pub fn handwriting_of(&self, digits: &Grid, givens: Option<&Grid>) -> Option<String> {
+        let is_entry = |cell: Cell| givens.is_none_or(|givens| givens[cell].is_none());
+        let is_handwritten = |cell: Cell| {
+            let alike = Cell::all().filter(|&other| digits[other].is_some() && is_entry(other) == is_entry(cell));
+            [cell].into_iter().chain(alike).find_map(|cell| self.is_handwritten(cell)).unwrap_or(is_entry(cell))
+        };
+        let flag = |cell: Cell| if digits[cell].is_some() && is_handwritten(cell) { '1' } else { '0' };
+        self.handwritten.is_some().then(|| Cell::all().map(flag).collect())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

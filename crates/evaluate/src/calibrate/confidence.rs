@@ -1,38 +1,20 @@
 //! The logistic map from a reading's raw log-odds to its `confidence`.
 
 use ninefold_bundle::Calibration;
-use ninefold_pipeline::{Solver, logistic};
-use ninefold_reason::Mode;
-use rayon::prelude::*;
+use ninefold_reason::logistic;
 
-use super::Sample;
-use super::fit::{Trial, choose, fold, minimise};
+use super::Judged;
+use super::fit::{Trial, choose, minimise};
 use crate::reliability::surprise;
 
 /// Holds the map toward the old one, so that a few grids that are all right cannot make it certain of everything.
 const STIFFNESS: f64 = 4.0;
 
-struct Row {
-    log_odds: f64,
-    right: bool,
-    fold: usize,
-}
-
-pub(super) fn refit(samples: &[Sample], mode: Mode, calibration: &mut Calibration) -> Vec<Trial> {
-    let solver = Solver::new(mode, Some(calibration));
-    let row = |Sample { grid, truth }: &Sample| {
-        let solution = solver.read(grid);
-        Row {
-            log_odds: solution.log_odds,
-            right: truth.judge(&solution.reading, false).right,
-            fold: fold(truth.puzzle),
-        }
-    };
-    let rows: Vec<Row> = samples.par_iter().map(row).collect();
+pub(super) fn refit(rows: &[Judged], calibration: &mut Calibration) -> Vec<Trial> {
     let old = [calibration.confidence_slope, calibration.confidence_intercept].map(f64::from);
-    let stated = |row: &Row, shift: &[f64]| logistic((old[0] + shift[0]) * row.log_odds + old[1] + shift[1]);
+    let stated = |row: &Judged, shift: &[f64]| logistic((old[0] + shift[0]) * row.log_odds + old[1] + shift[1]);
     let loss =
-        |row: &Row, shift: &[f64]| surprise(if row.right { stated(row, shift) } else { 1.0 - stated(row, shift) });
+        |row: &Judged, shift: &[f64]| surprise(if row.right { stated(row, shift) } else { 1.0 - stated(row, shift) });
     let fitted = |without: Option<usize>| {
         minimise(2, STIFFNESS, |shift, gradient| {
             let rows = rows.iter().filter(|row| Some(row.fold) != without).inspect(|row| {

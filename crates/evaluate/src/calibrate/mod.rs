@@ -10,7 +10,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ninefold_bundle::{Calibration, PuzzleId};
 use ninefold_labels::{LabelError, Labels};
+use ninefold_pipeline::Solver;
+use ninefold_reason::Mode;
 use ninefold_record::{SeenGrid, StoredRun};
+use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::fit::Trial;
@@ -43,6 +46,32 @@ struct Sample {
     truth: Truth,
 }
 
+/// The verdict on a sample, as far as it does not depend on the map to `confidence` or on the margin.
+struct Judged {
+    log_odds: f64,
+    right: bool,
+    /// Nothing but the margin keeps it from being solved.
+    solvable: bool,
+    wrong_if_solved: bool,
+    fold: usize,
+}
+
+fn judge(samples: &[Sample], mode: Mode, calibration: &Calibration) -> Vec<Judged> {
+    let solver = Solver::new(mode, Some(&Calibration { margin: f32::MIN, ..calibration.clone() }));
+    let judged = |Sample { grid, truth }: &Sample| {
+        let solution = solver.read(grid);
+        let outcome = truth.judge(&solution.reading, true);
+        Judged {
+            log_odds: solution.log_odds,
+            right: outcome.right,
+            solvable: solution.failure.is_none(),
+            wrong_if_solved: outcome.wrong,
+            fold: fit::fold(truth.puzzle),
+        }
+    };
+    samples.par_iter().map(judged).collect()
+}
+
 /// `method` forces one way of scaling the logits. `max_wrong` is the share of `solved` records that may be wrong.
 pub fn calibrate(
     run: &dyn StoredRun,
@@ -70,8 +99,9 @@ pub fn calibrate(
     let (samples, mode): (Vec<Sample>, _) = (samples.into_values().collect(), run.settings().mode);
     let mut calibration = run.calibration();
     let scaling = scaling::refit(&samples, method, &mut calibration);
-    let confidence = confidence::refit(&samples, mode, &mut calibration);
-    let thresholds = margin::refit(&samples, mode, max_wrong, &mut calibration);
+    let judged = judge(&samples, mode, &calibration);
+    let confidence = confidence::refit(&judged, &mut calibration);
+    let thresholds = margin::refit(&judged, max_wrong, &mut calibration);
     let changed = run.settings().calibration.as_ref() != Some(&calibration);
     Ok(Calibrated { grids: samples.len(), changed, scaling, confidence, thresholds, calibration, puzzles })
 }

@@ -20,7 +20,7 @@ const GROWTH: Cost = 2;
 /// Up to this gap, models are so small that balancing the costs takes longer than it saves.
 const BALANCE_FROM: Cost = 8 * NAT;
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct OutOfBudget;
 
 /// Counts down Pumpkin's steps: its decisions and its conflicts.
@@ -59,17 +59,23 @@ pub(crate) struct Search {
     excluded: Vec<Grid>,
     gap: Cost,
     balanced: bool,
+    searched: Cost,
 }
 
 impl Search {
     pub(crate) fn new(mut costs: Table, surcharges: Table) -> Self {
         let bound = balance::level(&mut costs);
-        Self { costs, bound, surcharges, excluded: Vec::new(), gap: FIRST_GAP, balanced: false }
+        Self { costs, bound, surcharges, excluded: Vec::new(), gap: FIRST_GAP, balanced: false, searched: bound }
     }
 
     /// Excludes every reading that is part of `grid`.
     pub(crate) fn exclude(&mut self, grid: Grid) {
         self.excluded.push(grid);
+    }
+
+    /// No reading that is still allowed costs less than this.
+    pub(crate) fn searched(&self) -> Cost {
+        self.searched
     }
 
     /// The cheapest reading with a solution, unless it costs more than `ceiling`.
@@ -82,6 +88,7 @@ impl Search {
             }
             let gap = self.gap.min(ceiling - self.bound);
             let found = model::solve(self, gap, budget)?;
+            self.searched = found.as_ref().map_or(self.bound + gap, |found| found.cost);
             if found.is_some() || gap == ceiling - self.bound {
                 return Ok(found);
             }

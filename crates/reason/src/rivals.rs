@@ -1,0 +1,132 @@
+//! The other things that may be true of a page, each with how far the chosen reading leads it.
+
+use ninefold_bundle::Calibration;
+use ninefold_sudoku::{Cell, Digit, Grid, Mark, PerCell, Sheet, Solutions};
+
+use crate::costs::{Table, from_nats, to_nats};
+use crate::optimise::{cheapest_in_mode, solve};
+use crate::page::{Page, Play, is_mistake};
+use crate::search::{Budget, OutOfBudget, Search};
+use crate::{Doubt, Mode, Sight};
+
+/// A rival that is this many nats behind is not worth listing, and one with another solution not worth searching for.
+const LISTED: f32 = 16.0;
+const SEARCHED: f32 = 9.0;
+/// Pumpkin's steps for the latter. Real grids take far fewer.
+const STEPS: u64 = 1_500;
+/// A puzzle lacks a clue, or is a variant with more rules, more often than it has one particular misprint. The odds
+/// against that are this share of the repair limit.
+const TOO_FEW_CLUES: f32 = 0.65;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rival {
+    /// How much less likely it is than the reading, in nats.
+    pub lead: f32,
+    pub doubt: Doubt,
+    /// What it reads otherwise.
+    pub marks: Vec<(Cell, Mark)>,
+}
+
+/// The odds, in nats, against a page whose clues have these solutions.
+pub(crate) fn improbability(solutions: Result<Solutions, OutOfBudget>, calibration: &Calibration) -> f32 {
+    match solutions {
+        Ok(Solutions::One(_)) => 0.0,
+        Ok(Solutions::Several(..)) => TOO_FEW_CLUES * calibration.repair_limit,
+        Ok(Solutions::None) | Err(OutOfBudget) => calibration.repair_limit,
+    }
+}
+
+/// That the grid lies elsewhere or another way up, or that a cell cannot be seen.
+pub(crate) fn of_sight(sight: &Sight, page: &Page, sheet: &Sheet, calibration: &Calibration) -> Vec<Rival> {
+    let weights = calibration.sight;
+    let whole = |lead, doubt| Rival { lead, doubt, marks: Vec::new() };
+    let hidden = |(cell, &logit): (Cell, &f32)| {
+        let lead = Some(-weights.hidden * logit).filter(|&lead| lead < LISTED)?;
+        let others = Mark::all().filter(|mark| mark.digit() != sheet[cell].digit());
+        let other = others.max_by(|&a, &b| page.seen(cell, a).total_cmp(&page.seen(cell, b)))?;
+        Some(Rival { lead, doubt: Doubt::Hidden(cell), marks: vec![(cell, other)] })
+    };
+    let location = whole(weights.location * (sight.location - 0.5), Doubt::Location);
+    let orientation = whole(weights.orientation * sight.orientation, Doubt::Orientation);
+    [location, orientation].into_iter().chain(sight.hidden.iter().filter_map(hidden)).collect()
+}
+
+/// Another mark in one cell of a page that is no proper puzzle, where the rules have no say.
+pub(crate) fn as_seen(page: &Page, sheet: &Sheet) -> Vec<Rival> {
+    of_each_cell(sheet, None, |cell, other| page.seen(cell, sheet[cell]) - page.seen(cell, other))
+}
+
+/// Another mark in one cell, with the solution unchanged or lost.
+pub(crate) fn in_one_cell(page: &Page, sheet: &Sheet, solution: &Grid, calibration: &Calibration) -> Vec<Rival> {
+    let (play, givens) = (Play::of(sheet, solution), sheet.givens());
+    let mut without = PerCell::<Option<f32>>::default();
+    of_each_cell(sheet, Some(solution), |cell, other| {
+        let lead = page.lead(sheet, play, cell, solution[cell], other);
+        match (sheet[cell], other) {
+            (_, Mark::Clue(digit)) if solution[cell] != Some(digit) => lead + calibration.repair_limit,
+            (Mark::Clue(_), _) if lead < SEARCHED => {
+                let rest = || solve(&Grid::from_fn(|at| givens[at].filter(|_| at != cell)));
+                lead + *without[cell].get_or_insert_with(|| improbability(rest(), calibration))
+            }
+            _ => lead,
+        }
+    })
+}
+
+fn of_each_cell(sheet: &Sheet, solution: Option<&Grid>, mut lead: impl FnMut(Cell, Mark) -> f32) -> Vec<Rival> {
+    let others = Cell::all().flat_map(|cell| Mark::all().map(move |other| (cell, other)));
+    let rival = |(cell, other): (Cell, Mark)| {
+        let lead = Some(lead(cell, other)).filter(|&lead| lead < LISTED)?;
+        let errs = |mark| solution.is_some_and(|solution| is_mistake(mark, solution[cell]));
+        let doubt = if other.digit() == sheet[cell].digit() {
+            Doubt::Role
+        } else if errs(other) || errs(sheet[cell]) {
+            Doubt::Mistake(cell)
+        } else {
+            Doubt::Cell(cell)
+        };
+        Some(Rival { lead, doubt, marks: vec![(cell, other)] })
+    };
+    others.filter(|&(cell, other)| other != sheet[cell]).filter_map(rival).collect()
+}
+
+/// The likeliest reading whose clues have one solution, and not this one.
+pub(crate) fn with_another_solution(page: &Page, sheet: &Sheet, solution: &Grid) -> Option<Rival> {
+    let mistake = page.price_of_a_mistake(Play::of(sheet, solution)).max(0.0);
+    let weight = |cell: Cell, mark: Mark, right: Option<Digit>| {
+        page.weight(cell, mark) - if is_mistake(mark, right) { mistake } else { 0.0 }
+    };
+    let cost = |cell, mark, right| from_nats(3.0 - weight(cell, mark, right));
+    let own: i32 = sheet.iter().map(|(cell, &mark)| cost(cell, mark, solution[cell])).sum();
+    // A cell that is no clue holds nothing, the solution's digit, or the entry that it looks most like.
+    let no_clue = |cell: Cell, digit: Digit, likeliest: Mark| {
+        let marks = [Mark::Blank, Mark::Entry(digit), likeliest];
+        marks.into_iter().max_by(|&a, &b| weight(cell, a, Some(digit)).total_cmp(&weight(cell, b, Some(digit))))
+    };
+    let (mut costs, mut surcharges, mut entries) = (Table::default(), Table::default(), Sheet::default());
+    for cell in Cell::all() {
+        entries[cell] =
+            Digit::all().map(Mark::Entry).max_by(|&a, &b| page.seen(cell, a).total_cmp(&page.seen(cell, b)))?;
+        for digit in Digit::all() {
+            let [clue, other] =
+                [Mark::Clue(digit), no_clue(cell, digit, entries[cell])?].map(|mark| cost(cell, mark, Some(digit)));
+            (costs[cell][digit.index()], surcharges[cell][digit.index()]) = (clue.min(other), (clue - other).max(0));
+        }
+    }
+
+    let ceiling = own + from_nats(SEARCHED);
+    let mut search = Search::new(costs, surcharges);
+    search.exclude(*solution);
+    match cheapest_in_mode(&mut search, Mode::Unique, ceiling, &mut Budget::new(STEPS)) {
+        Ok(found) => {
+            let (found, other) = found.and_then(|(found, solutions)| Some((found, solutions.unique()?)))?;
+            let mark = |cell: Cell| found.reading[cell].map(Mark::Clue).or(no_clue(cell, other[cell]?, entries[cell]));
+            let marks =
+                Cell::all().filter_map(|cell| Some((cell, mark(cell)?))).filter(|&(cell, mark)| mark != sheet[cell]);
+            Some(Rival { lead: to_nats(found.cost - own) as f32, doubt: Doubt::RivalSolution, marks: marks.collect() })
+        }
+        Err(OutOfBudget) => {
+            Some(Rival { lead: to_nats(search.searched() - own) as f32, doubt: Doubt::OutOfBudget, marks: Vec::new() })
+        }
+    }
+}
