@@ -29,6 +29,18 @@ impl Puzzle {
         Self { givens, solution }
     }
 
+    /// Its clues with one misprinted, or with some left out, so that they have no solution or several.
+    pub fn spoilt(&self, rng: &mut Rng) -> Grid {
+        let (mut givens, misprints) = (self.givens, rng.bool());
+        for (cell, digit) in shuffled(rng, self.givens.filled()) {
+            givens[cell] = misprints.then(|| Digit::from_index((digit.index() + rng.usize(1..9)) % 9));
+            if givens.solve().unique().is_none() && (misprints || rng.bool()) {
+                break;
+            }
+        }
+        givens
+    }
+
     /// The page after a player has filled the share `filled` of the empty cells, `mistakes` of them wrongly.
     /// More cells are filled if the mistakes need them.
     pub fn played(&self, rng: &mut Rng, filled: f32, mistakes: usize) -> Sheet {

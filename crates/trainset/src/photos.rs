@@ -83,6 +83,8 @@ pub struct LabelledPhoto {
     digits: Grid,
     givens: Option<Grid>,
     pencil: Option<Grid>,
+    /// Without it, the entries are the handwriting.
+    handwritten: Option<Grid>,
     corners: Option<String>,
 }
 
@@ -120,7 +122,7 @@ impl LabelledPhoto {
                 sheet,
                 styled: self.givens.is_some(),
                 cells: PerCell::from_fn(|cell| Drawn {
-                    handwritten: sheet[cell].is_entry(),
+                    handwritten: self.handwritten.map_or(sheet[cell].is_entry(), |flags| flags[cell].is_some()),
                     pencilled: self.pencil.is_some_and(|pencil| pencil[cell].is_some()),
                     ..Drawn::default()
                 }),

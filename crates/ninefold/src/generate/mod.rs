@@ -10,8 +10,8 @@ use clap::builder::BoolishValueParser;
 use clap::value_parser;
 use fastrand::Rng;
 use indicatif::ProgressBar;
-use ninefold_sudoku::{Grid, Puzzle};
-use ninefold_synth::{Atlas, Look, Studio};
+use ninefold_sudoku::{Grid, Mark, Puzzle};
+use ninefold_synth::{Atlas, Drawn, Look, Studio};
 use serde::Serialize;
 
 use self::sink::Sink;
@@ -31,7 +31,7 @@ pub(crate) struct Args {
     /// The same seed gives the same puzzles and photos
     #[arg(long, env = "NINEFOLD_SEED", default_value_t = 0)]
     seed: u64,
-    /// Printed digits in each puzzle; more are kept where fewer would allow a second solution
+    /// Clues in each puzzle; more are kept where fewer would allow a second solution
     #[arg(long, env = "NINEFOLD_CLUES", default_value_t = 30, value_parser = value_parser!(u8).range(17..=81))]
     clues: u8,
     /// Write photos and their labels to this new folder, tar (plain, gz, bz2, xz, zst) or zip, instead of printing puzzles
@@ -49,9 +49,12 @@ struct PhotoOptions {
     /// The share of empty cells that a player has filled in, from 0 to 1 [default: none, some or all, by chance]
     #[arg(long, env = "NINEFOLD_HANDWRITING", value_name = "SHARE", value_parser = share::<f32>)]
     handwriting: Option<f32>,
-    /// Wrong handwritten digits on each page
+    /// Wrong entries on each page
     #[arg(long, env = "NINEFOLD_MISTAKES", default_value_t = 0)]
     mistakes: u8,
+    /// Misprint a clue or leave some out, so that each puzzle has no solution or several
+    #[arg(long, env = "NINEFOLD_IMPROPER", value_parser = BoolishValueParser::new())]
+    improper: bool,
     /// The most tilt, from 0 (square on) to 1 (about 50 degrees)
     #[arg(long, env = "NINEFOLD_PERSPECTIVE", default_value_t = Look::default().perspective, value_parser = share::<f32>)]
     perspective: f32,
@@ -78,9 +81,10 @@ struct Label {
     file: String,
     digits: Grid,
     givens: Grid,
-    solution: Grid,
+    solution: Option<Grid>,
     pencil: String,
     corners: String,
+    handwritten: String,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
@@ -134,7 +138,11 @@ impl Args {
 impl PhotoOptions {
     fn photograph(&self, studio: &Studio, index: usize, rng: &mut Rng, puzzle: &Puzzle) -> (Label, Vec<u8>) {
         let filled = self.handwriting.unwrap_or_else(|| [0.0, rng.f32(), 1.0][rng.usize(..3)]);
-        let sheet = puzzle.played(rng, filled, self.mistakes.into());
+        let mut sheet = puzzle.played(rng, filled, self.mistakes.into());
+        if self.improper {
+            let clues = puzzle.spoilt(rng);
+            puzzle.givens.filled().for_each(|(cell, _)| sheet[cell] = clues[cell].map_or(Mark::Blank, Mark::Clue));
+        }
         let look = Look {
             size: self.size,
             perspective: self.perspective,
@@ -144,12 +152,15 @@ impl PhotoOptions {
         };
         let photo = studio.photo(rng, &[sheet], &look);
         let grid = &photo.grids[0];
+        let flags =
+            |holds: fn(&Drawn) -> bool| grid.cells.values().map(|cell| if holds(cell) { '1' } else { '0' }).collect();
         let label = Label {
             file: format!("{index:06}.jpg"),
             digits: grid.sheet.digits(),
             givens: grid.sheet.givens(),
-            solution: puzzle.solution,
-            pencil: grid.cells.values().map(|cell| if cell.pencilled { '1' } else { '0' }).collect(),
+            solution: grid.sheet.givens().solve().unique(),
+            pencil: flags(|cell| cell.pencilled),
+            handwritten: flags(|cell| cell.handwritten),
             corners: grid.lattice.corners().0.map(|corner| format!("{:.1} {:.1}", corner.x, corner.y)).join(" "),
         };
         (label, photo.jpeg)
