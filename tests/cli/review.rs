@@ -1,5 +1,7 @@
 //! The review server, without a browser. `tests/integration` drives the page.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use crate::harness::{Scratch, column, example, json_lines, mirrored, tar_of};
@@ -134,4 +136,22 @@ fn changed_records_are_decisions_in_their_own_run_and_ambiguous_in_another() {
     // Without their `givens`, the other rows are still the machine's.
     records.iter_mut().for_each(|record| record["givens"] = Value::Null);
     assert!(import(&records).contains("Saved 1 decisions"));
+}
+
+#[test]
+fn an_import_that_runs_out_of_room_leaves_no_decision_in_force() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 8 --size 300 --out photos");
+    scratch.ok("run photos --out run");
+    let import = "review run --import photos/labels.csv";
+    // At the limit a process is killed; or if it ignores that signal, its write fails as on a full disk.
+    for (prelude, code) in [("", None), ("trap '' XFSZ;", Some(3))] {
+        let script = format!("{prelude} ulimit -c 0; ulimit -f 2; exec {} {import}", env!("CARGO_BIN_EXE_ninefold"));
+        let ran = Command::new("sh").args(["-c", &script]).current_dir(scratch.path("")).output().unwrap();
+        assert_eq!(ran.status.code(), code);
+        assert_eq!(scratch.ok("export run --status accepted"), "");
+    }
+    scratch.ok(import);
+    assert_eq!(scratch.text("run/decisions.jsonl").lines().count(), 8);
+    assert_eq!(scratch.ok("export run --status accepted").lines().count(), 8);
 }

@@ -42,7 +42,7 @@ pub trait StoredRun: Send + Sync {
     /// People's decisions in the order in which they were made, without the first `known`.
     fn decisions_after(&self, known: usize) -> anyhow::Result<Vec<Decision>>;
 
-    /// Stores decisions durably, unless there are more than `known` by now. Returns whether it did.
+    /// Stores decisions durably and all together, unless there are more than `known` by now. Returns whether it did.
     fn add_decisions(&self, known: usize, decisions: &[Decision]) -> anyhow::Result<bool>;
 
     /// What its logits were turned into probabilities with.

@@ -1,7 +1,6 @@
 //! A run folder, with the photos that it was made from and the decisions that people have added to it.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::fs;
 use std::sync::Mutex;
 
 use anyhow::{Context, bail};
@@ -12,6 +11,7 @@ use ninefold_record::{
 use ninefold_sources::{Kind, Storage, read_limited};
 
 use crate::archives::Archives;
+use crate::log::Log;
 
 /// Opens a path or an `s3://` address.
 pub type OpenStorage = Box<dyn Fn(&str) -> anyhow::Result<Box<dyn Storage>> + Send + Sync>;
@@ -22,13 +22,13 @@ pub struct FolderRun {
     archives: Archives,
     /// The source that was last found to be an archive.
     archive: Mutex<Option<String>>,
-    /// The decisions that have been read, and the bytes that they take up.
-    log: Mutex<(Vec<Decision>, u64)>,
+    log: Mutex<Log>,
 }
 
 impl FolderRun {
     pub fn new(folder: RunFolder, open: OpenStorage) -> Self {
-        Self { folder, open, archives: Archives::default(), archive: Mutex::default(), log: Mutex::default() }
+        let log = Log::new(folder.decisions_path()).into();
+        Self { folder, open, archives: Archives::default(), archive: Mutex::default(), log }
     }
 
     /// The file at `below` in a record's source. It is looked for where the run found it, and then under the name
@@ -72,19 +72,6 @@ impl FolderRun {
 
     fn kept(&self, record: &Record) -> Option<Vec<u8>> {
         record.verified(fs::read(RunFolder::kept_path(&self.folder.path, record.sha256?)).ok()?).ok()
-    }
-
-    /// Reads on to the last whole line. A line that a crash has torn is written over by the next decision.
-    fn read_log(&self, file: &File, (decisions, length): &mut (Vec<Decision>, u64)) -> anyhow::Result<()> {
-        let (mut reader, mut line) = (BufReader::new(file), Vec::new());
-        reader.seek(SeekFrom::Start(*length))?;
-        while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-            let damaged =
-                || format!("line {} of {} is damaged", decisions.len() + 1, self.folder.decisions_path().display());
-            decisions.push(serde_json::from_slice(&line).with_context(damaged)?);
-            *length += std::mem::take(&mut line).len() as u64;
-        }
-        Ok(())
     }
 }
 
@@ -153,33 +140,11 @@ impl StoredRun for FolderRun {
     }
 
     fn decisions_after(&self, known: usize) -> anyhow::Result<Vec<Decision>> {
-        let mut log = lock(&self.log);
-        match File::open(self.folder.decisions_path()) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            file => self.read_log(&file?, &mut log)?,
-        }
-        Ok(log.0.get(known..).unwrap_or_default().to_vec())
+        lock(&self.log).after(known)
     }
 
     fn add_decisions(&self, known: usize, decisions: &[Decision]) -> anyhow::Result<bool> {
-        if decisions.is_empty() {
-            return Ok(true);
-        }
-        let (path, mut log) = (self.folder.decisions_path(), lock(&self.log));
-        let mut add = || {
-            let mut file = File::options().create(true).read(true).append(true).open(&path)?;
-            file.lock()?;
-            self.read_log(&file, &mut log)?;
-            if log.0.len() != known {
-                return Ok(false);
-            }
-            let lines = decisions.iter().map(|decision| Ok(serde_json::to_string(decision)? + "\n"));
-            file.set_len(log.1)?;
-            file.write_all(lines.collect::<anyhow::Result<String>>()?.as_bytes())?;
-            file.sync_all()?;
-            anyhow::Ok(true)
-        };
-        add().with_context(|| format!("cannot save to {}", path.display()))
+        if decisions.is_empty() { Ok(true) } else { lock(&self.log).add(known, decisions) }
     }
 }
 

@@ -3,6 +3,7 @@
 mod archives;
 pub mod bundles;
 mod folder;
+mod log;
 mod services;
 
 pub use folder::{FolderRun, OpenStorage};
