@@ -86,8 +86,9 @@ def million(_: Path, scratch: Path) -> None:
     ) as server:
         assert server.stdout
         url, get = server.stdout.readline().strip(), urllib.request.build_opener(urllib.request.ProxyHandler({})).open
-        for path in ("progress", "items?from=0&count=1"):
-            get(f"{url}api/{path}").close()
+        served = json.load(get(f"{url}api/run"))
+        for path in ("progress", "items?count=1"):
+            get(f"{url}api/{served}/{path}").close()
         print(f"review has its first grid after {time.monotonic() - started:.2f} s")
         server.kill()
 

@@ -17,7 +17,7 @@ fn every_released_run_folder_opens_and_goes_on() {
         // The index, and the photo that was kept.
         std::fs::remove_file(scratch.path("photos.tar.gz")).unwrap();
         let review = scratch.review("run");
-        assert!(!review.photo(&review.get("items?from=0&count=8")[0]).is_empty());
+        assert!(!review.photo(&review.queue("")[0]).is_empty());
         // The logits and the decisions.
         scratch.ok("redo run --out again");
         assert_eq!(column(&scratch.records("again"), "digits"), column(&scratch.records("run"), "digits"));

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Scratch, column, example, json_lines, mirrored, tar_of};
+use crate::harness::{Review, Scratch, column, example, json_lines, mirrored, path_of, tar_of};
 
 /// Two grids for review, of a compressed archive that is gone.
 fn doubtful_run() -> Scratch {
@@ -25,17 +25,17 @@ fn accept(item: &Value) -> Value {
 fn the_most_doubtful_come_first_with_their_photos_and_decisions_outlive_solving_again() {
     let scratch = doubtful_run();
     let (review, results) = (scratch.review("run --reviewer ada"), scratch.read("run/results.jsonl"));
-    let items = review.get("items?from=0&count=8");
-    assert!(items.as_array().unwrap().len() == 2 && items[0]["confidence"].as_f64() <= items[1]["confidence"].as_f64());
+    let items = review.queue("");
+    assert!(items.len() == 2 && items[0]["confidence"].as_f64() <= items[1]["confidence"].as_f64());
     assert!(review.photo(&items[0]).starts_with(b"\x89PNG"));
-    assert_eq!(review.get("items?from=0&count=8&reason=hidden_cell"), json!([]));
+    assert_eq!(review.queue("reason=hidden_cell").len(), 0);
 
     assert_eq!(
         [review.decide(&items[0], accept(&items[0])), review.decide(&items[1], json!({"verdict": "rejected"}))],
         [200; 2]
     );
 
-    assert_eq!(review.get("items?from=0&count=8"), json!([]));
+    assert_eq!(review.queue("").len(), 0);
     assert!(scratch.read("run/results.jsonl") == results);
     scratch.ok("redo run --mode unique");
     let mut rows = json_lines(&scratch.ok("export run-unique"));
@@ -51,13 +51,13 @@ fn the_most_doubtful_come_first_with_their_photos_and_decisions_outlive_solving_
 }
 
 #[test]
-fn a_reviewer_is_told_of_anothers_decision_and_a_torn_one_is_entry_over() {
+fn a_reviewer_is_told_of_anothers_decision_and_a_torn_one_is_written_over() {
     let scratch = doubtful_run();
     scratch.write("run/decisions.jsonl", "{\"sha256\":\"ab");
     let [ada, bob] = ["ada", "bob"].map(|name| scratch.review(&format!("run --reviewer {name}")));
-    let item = ada.get("items/d0");
+    let item = ada.queue("").remove(0);
     assert_eq!([ada.decide(&item, accept(&item)), bob.decide(&item, json!({"verdict": "rejected"}))], [200, 409]);
-    let seen = bob.get("items/d0");
+    let seen = bob.get(&path_of(&item, ""));
     assert_eq!(seen["decision"]["reviewer"], "ada");
     assert_eq!(bob.decide(&seen, json!({"verdict": "undecided"})), 200);
     assert_eq!(ada.get("progress")["decided"], 0);
@@ -68,21 +68,22 @@ fn other_hosts_origins_and_files_are_refused_and_so_is_a_missing_token() {
     let scratch = doubtful_run();
     let review = scratch.review("run");
     let with = |header: &str| Some(format!("Host: {}\r\n{header}", review.address));
-    for (line, headers, status) in [
-        ("GET /api/progress", Some("Host: rebound.example".to_owned()), 403),
-        ("POST /api/items/d0/decision", with("Origin: http://other.example"), 403),
-        ("GET /api/items/d0/photo", with("Sec-Fetch-Site: cross-site"), 403),
-        ("GET /api/items/d9/photo", None, 400),
-        ("GET /api/items/..%2Frun.json/photo", None, 400),
-        ("GET /../run.json", None, 404),
+    let (item, at) = (review.queue("").remove(0), |path: &str| review.api(path));
+    for (method, path, headers, status) in [
+        ("GET", at("progress"), Some("Host: rebound.example".to_owned()), 403),
+        ("POST", at(&path_of(&item, "/decision")), with("Origin: http://other.example"), 403),
+        ("GET", at(&path_of(&item, "/photo")), with("Sec-Fetch-Site: cross-site"), 403),
+        ("GET", at("items/0123456789abcdef-0-0/photo"), None, 400),
+        ("GET", at("items/..%2Frun.json/photo"), None, 400),
+        ("GET", "/../run.json".to_owned(), None, 404),
     ] {
-        assert_eq!(review.request(line, headers.as_deref(), "").0, status, "{line}");
+        assert_eq!(review.request(&format!("{method} {path}"), headers.as_deref(), "").0, status, "{path}");
     }
 
     let guarded = scratch.review("run --token 0123456789abcdef");
     let bearing = |token: &str| format!("Host: {}\r\nAuthorization: Bearer {token}", guarded.address);
     let statuses =
-        ["guess", "0123456789abcdef"].map(|token| guarded.request("GET /api/progress", Some(&bearing(token)), "").0);
+        ["guess", "0123456789abcdef"].map(|token| guarded.request("GET /api/run", Some(&bearing(token)), "").0);
     assert_eq!(statuses, [401, 200]);
 }
 
@@ -91,16 +92,127 @@ fn a_sample_is_of_solved_grids_stays_the_same_and_bounds_their_errors() {
     let scratch = Scratch::new();
     scratch.ok("generate -n 12 --size 400 --handwriting 0 --out photos.tar.gz");
     scratch.ok("run photos.tar.gz --out run");
-    let items = scratch.review("run --sample 5").get("items?from=0&count=8");
+    let items = scratch.review("run --sample 5").queue("");
     let review = scratch.review("run --sample 5");
-    assert_eq!(review.get("items?from=0&count=8"), items);
-    assert_eq!(column(items.as_array().unwrap(), "status"), ["solved"; 5]);
-    for (index, item) in items.as_array().unwrap().iter().enumerate() {
+    assert_eq!(review.queue(""), items);
+    assert_eq!(column(&items, "status"), ["solved"; 5]);
+    for (index, item) in items.iter().enumerate() {
         assert!(review.photo(item).starts_with(b"\xff\xd8"));
         review.decide(item, if index == 0 { json!({"verdict": "rejected"}) } else { accept(item) });
     }
     let bound = &review.get("progress")["sample"];
     assert!(bound["wrong"] == 1 && (bound["at_most"].as_f64().unwrap() - 0.6574).abs() < 1e-3, "{bound}");
+}
+
+#[test]
+fn a_sample_counts_only_what_was_found_wrong_and_its_bound_allows_for_what_is_undecided() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 12 --size 400 --handwriting 0 --out photos");
+    scratch.ok("run photos --out run");
+    let first = scratch.review("run --sample 6");
+    let bound = |review: &Review| review.get("progress")["sample"].clone();
+    // The last one is passed over.
+    first.queue("")[..5].iter().for_each(|item| assert_eq!(first.decide(item, accept(item)), 200));
+    assert_eq!(bound(&first)["wrong"], 0);
+    assert!((bound(&first)["at_most"].as_f64().unwrap() - 0.5818).abs() < 1e-3, "{}", bound(&first));
+
+    let other = scratch.review("run --sample 8 --seed 1");
+    assert_ne!(other.get("progress")["decided"], 0);
+    assert_eq!(bound(&other)["wrong"], 0);
+}
+
+#[test]
+fn a_page_that_outlives_its_server_decides_about_its_own_grid_or_none() {
+    let (scratch, rejected) = (Scratch::new(), json!({"verdict": "rejected", "revision": 0}).to_string());
+    let photos = ["printed", "handwritten", "mistakes"].map(|name| mirrored(&example(&format!("{name}.jpg"))));
+    scratch.write("photos/first.png", &photos[0]);
+    scratch.ok("run photos --out run");
+    let decision = {
+        let review = scratch.review("run");
+        format!("POST {}", review.api(&path_of(&review.queue("")[0], "/decision")))
+    };
+    scratch.write("photos/second.png", &photos[1]);
+    scratch.write("photos/third.png", &photos[2]);
+    scratch.ok("run photos --out run");
+    scratch.ok("run photos --out other");
+
+    assert_eq!(scratch.review("other").request(&decision, None, &rejected).0, 410);
+    assert_eq!(scratch.review("./run").request(&decision, None, &rejected).0, 200);
+
+    assert_eq!(scratch.ok("export other --status rejected"), "");
+    assert_eq!(column(&json_lines(&scratch.ok("export run --status rejected")), "file"), ["first.png"]);
+}
+
+#[test]
+fn taking_back_a_decision_restores_the_one_before_under_its_own_name() {
+    let scratch = doubtful_run();
+    let [ada, bob] = ["ada", "bob"].map(|name| scratch.review(&format!("run --reviewer {name}")));
+    let item = ada.queue("").remove(0);
+    let now = || bob.get(&path_of(&item, ""));
+    let undo = |revision: &Value| bob.post(&path_of(&item, "/undo"), &json!({"revision": revision})).0;
+    ada.decide(&item, accept(&item));
+    let hers = now();
+    bob.decide(&hers, json!({"verdict": "rejected"}));
+
+    assert_eq!([undo(&hers["revision"]), undo(&now()["revision"])], [409, 200]);
+
+    assert_eq!(column(&json_lines(&scratch.ok("export run --status accepted")), "reviewer"), ["ada"]);
+    assert_eq!([undo(&hers["revision"]), undo(&hers["revision"])], [200, 400]);
+    assert_eq!(now()["decision"], Value::Null);
+}
+
+#[test]
+fn grids_that_two_people_add_to_one_page_are_both_kept_and_can_be_taken_to_another_run() {
+    let scratch = doubtful_run();
+    let review = scratch.review("run");
+    let (item, mut digits) = (review.queue("").remove(0), ["1", "2"].map(|digit| format!("{digit:0<81}")).into_iter());
+    assert_eq!(review.decide(&item, accept(&item)), 200);
+    // Both have been offered the page's next number.
+    let further = review.get(&path_of(&item, "").replace("-0-0", "-0-1"));
+    for x in [0, 20] {
+        let corners = json!([[x, 0], [x + 15, 0], [x + 15, 15], [x, 15]]);
+        assert_eq!(
+            review.decide(&further, json!({"verdict": "accepted", "digits": digits.next(), "corners": corners})),
+            200
+        );
+    }
+
+    let accepted = |run: &str| json_lines(&scratch.ok(&format!("export {run} --status accepted")));
+    assert_eq!(column(&accepted("run"), "grid"), ["0", "1", "2"]);
+    assert_eq!(accepted("run")[0]["digits"], item["digits"]);
+    scratch.ok("redo run --out other");
+    std::fs::remove_file(scratch.path("other/decisions.jsonl")).unwrap();
+    scratch.ok("export run --status accepted --out labels.csv");
+    scratch.ok("review other --import labels.csv");
+    for field in ["grid", "digits", "corners"] {
+        assert_eq!(column(&accepted("other"), field), column(&accepted("run"), field));
+    }
+}
+
+#[test]
+fn corners_outside_the_photo_and_a_grid_without_digits_are_refused() {
+    let scratch = doubtful_run();
+    let review = scratch.review("run");
+    let item = review.queue("").remove(0);
+    let clicks = json!({"corners": [[-300, 10], [-100, 10], [-100, 200], [-300, 200]], "ordered": false});
+    assert_eq!(review.post(&path_of(&item, "/corners"), &clicks), (400, json!("a corner lies outside the photo")));
+    assert_eq!(review.decide(&item, json!({"verdict": "accepted", "digits": "0".repeat(81)})), 400);
+}
+
+#[test]
+fn the_cell_that_a_reason_names_is_among_the_doubts() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 40 --size 360 --handwriting 1 --mistakes 1 --out photos");
+    scratch.ok("run photos --out run");
+    let mut items = scratch.review("run").queue("");
+    items.retain(|item| item["detail"].as_str().unwrap().contains(" at row "));
+    assert!(!items.is_empty());
+    for item in items {
+        let is_named = |doubt: &Value| {
+            item["detail"].as_str().unwrap().contains(&format!("row {}, column {}", doubt["row"], doubt["col"]))
+        };
+        assert!(item["doubts"].as_array().unwrap().iter().any(is_named), "{item}");
+    }
 }
 
 #[test]

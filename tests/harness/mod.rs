@@ -126,9 +126,26 @@ impl Review {
         (String::from_utf8_lossy(&reply[9..12]).parse().unwrap(), reply.split_off(end + 4))
     }
 
+    /// The address of something of the run that is being served.
+    pub(crate) fn api(&self, path: &str) -> String {
+        let run: String = serde_json::from_slice(&self.request("GET /api/run", None, "").1).unwrap();
+        format!("/api/{run}/{path}")
+    }
+
+    /// The status, and the reply or its text.
+    pub(crate) fn post(&self, path: &str, body: &Value) -> (u16, Value) {
+        let (status, reply) = self.request(&format!("POST {}", self.api(path)), None, &body.to_string());
+        (status, serde_json::from_slice(&reply).unwrap_or_else(|_| String::from_utf8_lossy(&reply).into()))
+    }
+
+    /// The first grids of the queue that `filter` gives, as in `status=solved`.
+    pub(crate) fn queue(&self, filter: &str) -> Vec<Value> {
+        serde_json::from_value(self.get(&format!("items?count=8&{filter}"))).unwrap()
+    }
+
     #[track_caller]
     pub(crate) fn get(&self, path: &str) -> Value {
-        let (status, body) = self.request(&format!("GET /api/{path}"), None, "");
+        let (status, body) = self.request(&format!("GET {}", self.api(path)), None, "");
         assert_eq!(status, 200, "{}", String::from_utf8_lossy(&body));
         serde_json::from_slice(&body).unwrap()
     }
@@ -136,13 +153,17 @@ impl Review {
     /// Decides about an item as it was when it was fetched, and returns the status.
     pub(crate) fn decide(&self, item: &Value, mut verdict: Value) -> u16 {
         verdict["revision"] = item["revision"].clone();
-        self.request(&format!("POST /api/items/{}/decision", item["id"].as_str().unwrap()), None, &verdict.to_string())
-            .0
+        self.post(&path_of(item, "/decision"), &verdict).0
     }
 
     pub(crate) fn photo(&self, item: &Value) -> Vec<u8> {
-        self.request(&format!("GET /api/items/{}/photo", item["id"].as_str().unwrap()), None, "").1
+        self.request(&format!("GET {}", self.api(&path_of(item, "/photo"))), None, "").1
     }
+}
+
+/// Of an item on the review page, or of something of it.
+pub(crate) fn path_of(item: &Value, rest: &str) -> String {
+    format!("items/{}{rest}", item["id"].as_str().unwrap())
 }
 
 impl Drop for Review {

@@ -1,60 +1,39 @@
-"""The review page, in headless Chromium."""
+"""The review page, in headless Chromium: what is saved is what the reviewer saw and meant."""
 
-import csv
-import shutil
-from contextlib import contextmanager
+import json
 
-import pytest
-from PIL import Image, ImageOps
-from playwright.sync_api import expect, sync_playwright
+from PIL import Image
+from playwright.sync_api import Browser, expect
 
-from product import ROOT, lines
+from product import Ninefold, free_ports, lines
+from reviewer import (
+    LABELS,
+    click_photo,
+    corners_of,
+    example,
+    look,
+    mirrored_run,
+    move_to,
+    press,
+    reviewing,
+    serving,
+    visiting,
+)
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-LABELS = {row["file"]: row for row in csv.DictReader((ROOT / "examples/labels.csv").read_text().splitlines())}
 STRETCH = 7
-expect.set_options(timeout=60_000)
+PRINTED = LABELS["printed.jpg"]
+EMPTY_CELL = PRINTED["digits"].index("0")
+RIGHT = PRINTED["solution"][EMPTY_CELL]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+def decided(ninefold: Ninefold, run: str = "run") -> list[dict]:
+    return lines(ninefold("export", run, "--status=accepted,rejected"))
 
 
-@contextmanager
-def reviewing(browser, ninefold, *options):
-    with ninefold.started("review", "run", "--listen=0", *options) as server, browser.new_page() as page:
-        faults = []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.goto(server.stdout.readline().strip())
-        yield page
-        assert faults == []
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def move_to(page, cell):
-    expect(page.locator("#board .cursor")).to_have_count(1)
-    start = page.evaluate("[...board.children].findIndex(cell => cell.classList.contains('cursor'))")
-    press(page, *["ArrowDown"] * ((cell // 9 - start // 9) % 9), *["ArrowRight"] * ((cell - start) % 9))
-
-
-def mirrored_run(ninefold, name):
-    (ninefold.folder / "photos").mkdir()
-    ImageOps.mirror(Image.open(ROOT / "examples/printed.jpg")).save(ninefold.folder / "photos" / name)
-    ninefold("run", "photos", "--out", "run")
-
-
-def test_a_correction_by_keyboard_survives_a_restart_and_is_exported(browser, ninefold):
-    name, label = "<img src=x onerror=alert(1)>.png", LABELS["printed.jpg"]
+def test_a_correction_by_keyboard_survives_a_restart_and_is_exported(browser: Browser, ninefold: Ninefold) -> None:
+    name, cell = "<img src=x onerror=alert(1)>.jpg", EMPTY_CELL
     mirrored_run(ninefold, name)
-    cell = label["digits"].index("0")
-    right = label["solution"][cell]
-    clashing = next(digit for digit in label["digits"][cell // 9 * 9 :] if digit != "0")
+    clashing = next(digit for digit in PRINTED["digits"][cell // 9 * 9 :] if digit != "0")
 
     with reviewing(browser, ninefold, "--token=0123456789abcdef") as page:
         expect(page.locator("#file")).to_have_text(name)
@@ -64,37 +43,35 @@ def test_a_correction_by_keyboard_survives_a_restart_and_is_exported(browser, ni
         expect(page.locator("#board .cursor.conflict")).to_have_count(1)
         press(page, "Space")
         expect(page.locator("#rules")).to_contain_text("1 mistake")
-        press(page, right, "ArrowDown", "5", "u", "x")
+        press(page, RIGHT, "ArrowDown", "5", "u", "x")
         expect(page.locator("#count")).to_have_text("1 of 1 decided")
         press(page, "u")
         expect(page.locator("#count")).to_have_text("0 of 1 decided")
-        move_to(page, cell)
-        press(page, right, "Space", "ArrowDown", "Delete", "9", "u", "u", "Enter")
+        press(page, "ArrowDown", "9", "u", "Enter")
         expect(page.locator("#done")).to_contain_text("Nothing is left")
 
     with reviewing(browser, ninefold) as page:
         page.check("#decided")
         expect(page.locator("#badge")).to_have_text("accepted")
-        expect(page.locator("#board .written")).to_have_text(right)
-    [row] = lines(ninefold("export", "run"))
-    assert (row["status"], row["labelled_by"], row["givens"]) == ("accepted", "person", label["givens"])
-    assert row["digits"] == label["digits"][:cell] + right + label["digits"][cell + 1 :]
+        expect(page.locator("#board .written")).to_have_text(RIGHT)
+    [row] = decided(ninefold)
+    assert (row["status"], row["labelled_by"], row["givens"]) == ("accepted", "person", PRINTED["givens"])
+    assert row["digits"] == PRINTED["digits"][:cell] + RIGHT + PRINTED["digits"][cell + 1 :]
 
 
-def test_four_clicks_have_a_grid_read_that_was_not_found(browser, ninefold):
+def test_four_clicks_have_a_grid_read_that_was_not_found(browser: Browser, ninefold: Ninefold) -> None:
     # No page is tilted so far, so the grid is not taken for one.
-    photo, label = Image.open(ROOT / "examples/printed.jpg"), LABELS["printed.jpg"]
-    photo.resize((STRETCH * photo.width, photo.height)).save(ninefold.folder / "wide.jpg", quality=95)
+    photo = example("printed.jpg")
+    photo = photo.resize((STRETCH * photo.width, photo.height))
+    photo.save(ninefold.folder / "wide.jpg", quality=95)
     ninefold("run", "wide.jpg", "--out", "run")
-    numbers = [float(number) for number in label["corners"].split()]
+    corners = [(STRETCH * x, y) for x, y in corners_of("printed.jpg")]
 
     with reviewing(browser, ninefold) as page:
         expect(page.locator("#photo-caption")).to_contain_text("4 to go")
-        box = page.locator("#photo").bounding_box()
-        scale = min(box["width"] / (STRETCH * photo.width), box["height"] / photo.height)
-        for corner in (2, 0, 1, 3):
-            x, y = STRETCH * (numbers[2 * corner] - photo.width / 2), numbers[2 * corner + 1] - photo.height / 2
-            page.mouse.click(box["x"] + box["width"] / 2 + x * scale, box["y"] + box["height"] / 2 + y * scale)
+        click_photo(page, photo.size, [(x, y) for x in (500, 900) for y in (-100, -400)])
+        expect(page.locator("#notice")).to_contain_text("outside the photo")
+        click_photo(page, photo.size, [corners[index] for index in (2, 0, 1, 3)])
         expect(page.locator("#rules")).to_contain_text("one solution")
         upright = page.locator("#board").text_content()
         press(page, "r")
@@ -102,19 +79,131 @@ def test_four_clicks_have_a_grid_read_that_was_not_found(browser, ninefold):
         press(page, "u", "Enter")
         expect(page.locator("#done")).to_contain_text("Nothing is left")
 
-    [row] = lines(ninefold("export", "run"))
-    assert (row["digits"], row["solution"]) == (label["digits"], label["solution"])
+    [row] = decided(ninefold)
+    assert (row["digits"], row["solution"]) == (PRINTED["digits"], PRINTED["solution"])
     ninefold("export", "run", "--format=crops", "--out=crops")
     assert len(list(ninefold.folder.glob("crops/train/*/*.png"))) == 81
 
 
-def test_the_second_of_two_reviewers_is_shown_the_firsts_decision(browser, ninefold):
-    mirrored_run(ninefold, "a.png")
+def test_corners_on_a_pages_second_puzzle_add_a_grid(browser: Browser, ninefold: Ninefold) -> None:
+    first, second = example("handwritten.jpg"), example("printed.jpg")
+    second = second.resize((STRETCH * second.width, second.height))
+    photo = Image.new("RGB", (second.width, first.height * 2 + second.height), "white")
+    photo.paste(second)
+    photo.paste(first.resize((2 * first.width, 2 * first.height)), (second.width // 2, second.height))
+    photo.save(ninefold.folder / "two.jpg", quality=95)
+    ninefold("run", "two.jpg", "--out", "run")
+    [found] = lines(ninefold("export", "run"))
+
+    with reviewing(browser, ninefold) as page:
+        page.select_option("#status", found["status"])
+        press(page, "Enter", "b", "c")
+        click_photo(page, photo.size, [(STRETCH * x, y) for x, y in corners_of("printed.jpg")])
+        expect(page.locator("#file")).to_have_text("two.jpg, grid 2")
+        press(page, "Enter")
+        expect(page.locator("#file")).to_have_text("two.jpg, grid 1")
+
+    assert [(row["grid"], row["digits"]) for row in decided(ninefold)] == [(0, found["digits"]), (1, PRINTED["digits"])]
+    ninefold("export", "run", "--format=crops", "--out=crops")
+    assert len(list(ninefold.folder.glob("crops/train/*/*.png"))) == 2 * 81
+
+
+def test_a_tab_that_outlives_its_server_decides_about_what_it_shows(browser: Browser, ninefold: Ninefold) -> None:
+    port = free_ports(1)
+    mirrored_run(ninefold, "first.jpg")
+    with visiting(browser, "about:blank") as page:
+        with serving(ninefold, port=port) as address:
+            page.goto(address)
+            look(page)
+        mirrored_run(ninefold, *(f"{number}.jpg" for number in range(5)))
+        ninefold("run", "photos", "--out", "other")
+        with serving(ninefold, run="other", port=port):
+            press(page, "Enter")
+            expect(page.locator("#notice")).to_contain_text("another run")
+        with serving(ninefold, port=port):
+            press(page, "Enter")
+    assert [row["file"] for row in decided(ninefold)] == ["first.jpg"]
+    assert decided(ninefold, "other") == []
+
+
+def test_no_grid_is_decided_before_it_has_been_on_screen(browser: Browser, ninefold: Ninefold) -> None:
+    mirrored_run(ninefold, *(f"{number}.jpg" for number in range(7)))
+    twice = """() => ["Enter", "5", "Enter"].forEach((key) =>
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })))"""
+
+    def slow_double_click() -> None:
+        page.click(".accept")
+        look(page)
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+
+    with reviewing(browser, ninefold) as page:
+        for count, act in enumerate(
+            [
+                lambda: page.dblclick(".accept"),
+                lambda: page.dblclick(".reject"),
+                slow_double_click,
+                lambda: page.evaluate(twice),
+                lambda: page.press(".reject", "Enter"),
+            ],
+            start=1,
+        ):
+            look(page)
+            act()
+            look(page)
+            assert len(decided(ninefold)) == count
+            expect(page.locator("#board .edited, #board .conflict")).to_have_count(0)
+    assert sorted(row["status"] for row in decided(ninefold)) == ["accepted"] * 3 + ["rejected"] * 2
+
+
+def test_the_cell_that_the_reason_names_is_marked_beside_any_other_mark(browser: Browser, ninefold: Ninefold) -> None:
+    ninefold("generate", "-n", "40", "--size=360", "--handwriting=1", "--mistakes=1", "--out=photos")
+    ninefold("run", "photos", "--out", "run")
+    with reviewing(browser, ninefold) as page:
+        look(page)
+        while " at row " not in (detail := page.locator("#detail").text_content()):
+            press(page, "n")
+            expect(page.locator("#work")).to_be_visible()
+        row, col = (int(detail.split(word)[1][0]) - 1 for word in ("row ", "column "))
+        move_to(page, 9 * row + col)
+        cell = page.locator("#board .cursor")
+        for digit in "12":
+            press(page, digit)
+            expect(cell).to_contain_class("doubtful")
+            expect(page.locator("#cell-caption")).to_contain_text("it could be")
+
+
+def test_typing_and_pencil_marks_outlast_turning_and_passing_on(browser: Browser, ninefold: Ninefold) -> None:
+    ninefold("generate", "-n", "30", "--wide", "--handwriting=0", "--out=all")
+    ninefold("run", "all", "--out", "all-run")
+    solved = lines(ninefold("export", "all-run", "--status=solved"))
+    record = max(solved, key=lambda record: record["pencil"].count("1"))
+    ninefold("run", f"all/{record['file']}", "--out", "run")
+    cell = record["digits"].index("0")
+
+    with reviewing(browser, ninefold) as page:
+        page.select_option("#status", "solved")
+        move_to(page, cell)
+        press(page, record["solution"][cell], "n", "b", "r", "r", "n", "b", "r", "r", "Enter")
+
+    [row] = decided(ninefold)
+    assert row["digits"] == record["digits"][:cell] + record["solution"][cell] + record["digits"][cell + 1 :]
+    assert row["pencil"].count("1") >= record["pencil"].count("1") // 2 > 0
+
+
+def test_a_second_reviewer_keeps_their_typing_and_can_restore_the_firsts_decision(
+    browser: Browser, ninefold: Ninefold
+) -> None:
+    mirrored_run(ninefold, "a.jpg")
     with reviewing(browser, ninefold, "--reviewer=Ada") as first, reviewing(browser, ninefold) as second:
-        expect(second.locator("#file")).to_have_text("a.png")
-        expect(first.locator("#file")).to_have_text("a.png")
-        press(first, "x")
-        expect(first.locator("#done")).to_be_visible()
+        move_to(second, EMPTY_CELL)
+        press(second, RIGHT)
+        press(first, "Enter")
         press(second, "Enter")
         expect(second.locator("#notice")).to_contain_text("Ada has decided")
-        expect(second.locator("#badge")).to_have_text("rejected")
+        expect(second.locator("#board .edited")).to_have_text(RIGHT)
+        press(second, "Enter")
+        assert decided(ninefold)[0]["digits"][EMPTY_CELL] == RIGHT
+        press(second, "u")
+    assert [(row["reviewer"], row["digits"]) for row in decided(ninefold)] == [("Ada", PRINTED["digits"])]
+    assert json.loads((ninefold.folder / "run/decisions.jsonl").read_text().splitlines()[-1])["restored_by"] != "Ada"

@@ -80,7 +80,7 @@ fn photos_and_decisions_are_at_hand_wherever_the_run_read_them() {
     assert_eq!(system.stored("/kept/"), 1);
 
     let [review, other] = ["job"; 2].map(|run| system.review(run));
-    let item = review.get("items/d0");
+    let item = review.queue("").remove(0);
     assert!(review.photo(&item) == doubtful);
     assert_eq!(
         review.decide(&item, json!({"verdict": "accepted", "digits": item["digits"], "givens": Value::Null})),

@@ -115,16 +115,24 @@ pub(crate) fn each_row<'a>(
         page.push(row);
         Ok(())
     };
+    // The grids that people have added to a page follow the machine's.
+    let mut added = Vec::new();
+    let mut take_with_added = |record: Record, seen| {
+        let of_last = std::mem::replace(&mut added, decisions.added_after(&record));
+        of_last.into_iter().filter(|_| record.grid == 0).try_for_each(|added| take(added, None))?;
+        take(record, seen)
+    };
     if options.probabilities || matches!(options.format, Format::LabelStudio | Format::Crops | Format::Overlay) {
         run.each_image(&mut |(perceived, records)| {
             records.into_iter().try_for_each(|record| {
                 let seen = perceived.grid_of(&record).cloned().map(Box::new);
-                take(record, seen)
+                take_with_added(record, seen)
             })
         })?;
     } else {
-        run.each_record(&mut |record| take(record, None))?;
+        run.each_record(&mut |record| take_with_added(record, None))?;
     }
+    added.into_iter().try_for_each(|added| take(added, None))?;
     hand_on(&mut page)?;
     Ok(totals)
 }
@@ -133,10 +141,10 @@ impl<'a> Row<'a> {
     fn new(mut record: Record, mut seen: Option<Box<SeenGrid>>, decisions: &'a Decisions) -> Self {
         let (decision, seen_print) = (decisions.about(&record), record.reading.givens.unwrap_or_default());
         let standing = match (decision.map(|decision| &decision.verdict), record.status) {
-            (Some(&Verdict::Accepted { digits, givens, corners }), _) => {
+            (Some(&Verdict::Accepted { digits, givens, corners, ref pencil }), _) => {
                 let solution = ninefold_labels::solutions(&givens.unwrap_or(digits)).unique();
                 seen = seen.filter(|_| corners.is_none());
-                let marks = record.reading.pencil.take().filter(|_| corners.is_none());
+                let marks = if corners.is_some() { pencil.clone() } else { record.reading.pencil.take() };
                 let is_empty = |index| digits[ninefold_sudoku::Cell::new(index)].is_none();
                 let handwritten =
                     corners.is_none().then(|| record.reading.handwriting_of(&digits, givens.as_ref())).flatten();

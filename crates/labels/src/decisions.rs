@@ -1,6 +1,6 @@
 //! Labels, taken as a person's decisions about a run's grids.
 
-use ninefold_record::{Decision, Record, StoredRun, Verdict};
+use ninefold_record::{Corners, Decision, Decisions, Record, StoredRun, Verdict};
 
 use crate::{Label, LabelError, Labels, Matcher, Origin};
 
@@ -17,9 +17,13 @@ impl Labels {
         })?;
         let (mut decisions, mut used, mut image) = (Vec::new(), vec![false; self.all.len()], Vec::new());
         let (mut is_of_another_run, mut differing) = (false, None);
+        let mut outlines = Decisions::of(run)?;
         let mut decide = |records: Vec<Record>| {
-            for (position, record) in matcher.pair(&records)? {
-                let (label, Some(record)) = (&self.all[position], record) else { continue };
+            let first = decisions.len();
+            for (position, paired) in matcher.pair(&records)? {
+                let label = &self.all[position];
+                let placed = label.grid_among(&records, &outlines);
+                let Some(record) = placed.as_ref().or(paired) else { continue };
                 if label.origin == Origin::Machine {
                     continue;
                 }
@@ -31,8 +35,15 @@ impl Labels {
                     }
                     differing.get_or_insert(label);
                 }
-                let decision = label.decision(record, reviewer);
-                decisions.extend(decision.filter(|_| !std::mem::replace(&mut used[position], true)));
+                let Some(decision) = label.decision(record, reviewer) else { continue };
+                let is_taken = decisions[first..].iter().any(|earlier: &Decision| earlier.id() == decision.id());
+                if is_taken || std::mem::replace(&mut used[position], true) {
+                    continue;
+                }
+                if decision.verdict.corners().is_some() {
+                    outlines.suppose(decision.clone());
+                }
+                decisions.push(decision);
             }
             anyhow::Ok(())
         };
@@ -61,9 +72,22 @@ impl Label {
         record.reading.digits == Some(self.digits) && (self.givens.is_none() || self.givens == record.reading.givens)
     }
 
+    /// Only our own exports, which name the grid, are sure to have their corners as a viewer shows them.
+    fn placed(&self) -> Option<(Corners, u8)> {
+        self.corners().zip(self.grid)
+    }
+
+    /// The grid of the image that lies where the label says, be it one that the machine has missed.
+    fn grid_among(&self, records: &[Record], decisions: &Decisions) -> Option<Record> {
+        let (corners, grid) = self.placed()?;
+        let page: Vec<Record> = records.iter().filter(|record| record.page == u32::from(self.page)).cloned().collect();
+        let grid = decisions.grid_at(&page, corners, grid);
+        decisions.with_room_for_more(&page).into_iter().find(|record| record.grid == u32::from(grid))
+    }
+
     fn decision(&self, record: &Record, reviewer: &str) -> Option<Decision> {
-        // Only our own exports, which name the grid, are sure to have their corners as a viewer shows them.
-        let corners = self.corners().filter(|&corners| self.grid.is_some() && Some(corners) != record.reading.corners);
-        Decision::on(record, Verdict::Accepted { digits: self.digits, givens: self.givens, corners }, reviewer)
+        let corners = self.placed().map(|(corners, _)| corners).filter(|&own| Some(own) != record.reading.corners);
+        let verdict = Verdict::Accepted { digits: self.digits, givens: self.givens, corners, pencil: None };
+        Decision::on(record, verdict, reviewer)
     }
 }

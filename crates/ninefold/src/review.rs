@@ -72,7 +72,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
             !decisions.is_empty(),
             usage(format!("no label in {} fits an image of the run and is a person's", path.display()))
         );
-        Decisions::of(&*run)?.overrule(&*run, &decisions)?;
+        Decisions::default().add(&*run, |_| Ok(decisions.clone()))?;
         say(format_args!(
             "Saved {} decisions; {unused} labels fit no grid, or are the machine's own.",
             decisions.len()

@@ -1,7 +1,9 @@
 //! The little that it takes to sort and filter a run's records, and to find each again.
 
+use std::fmt;
 use std::io::{self, Write};
 
+use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use crate::{Reason, Record, Status};
@@ -21,6 +23,51 @@ pub struct Entry {
 /// Where a run keeps an image: offsets into a folder's results and logits, or a batch and an item on the services.
 pub type Address = [u64; 2];
 
+/// Names a grid by what it is, so copies of a file share it. As text it is `HASH-PAGE-GRID`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct GridId {
+    /// The [prefix](ninefold_bundle::Digest::prefix) of its image's hash.
+    pub image: u64,
+    pub page: u16,
+    pub grid: u8,
+}
+
+impl fmt::Display for GridId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}-{}-{}", self.image, self.page, self.grid)
+    }
+}
+
+impl From<GridId> for String {
+    fn from(id: GridId) -> Self {
+        id.to_string()
+    }
+}
+
+impl TryFrom<String> for GridId {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let parse = || {
+            let [image, page, grid]: [&str; 3] = text.split('-').collect::<Vec<_>>().try_into().ok()?;
+            Some(Self {
+                image: u64::from_str_radix(image, 16).ok()?,
+                page: page.parse().ok()?,
+                grid: grid.parse().ok()?,
+            })
+        };
+        parse().ok_or("a grid is named as HASH-PAGE-GRID")
+    }
+}
+
+impl Record {
+    /// `None` for a file that could not be read.
+    pub fn id(&self) -> Option<GridId> {
+        Some(GridId { image: self.sha256?.prefix(), page: self.page as u16, grid: self.grid as u8 })
+    }
+}
+
 impl Entry {
     pub(crate) const BYTES: usize = 32;
 
@@ -28,8 +75,8 @@ impl Entry {
         self.reason.map_or(Status::Solved, Reason::status)
     }
 
-    pub fn is_of(&self, record: &Record) -> bool {
-        (record.page, record.grid) == (self.page.into(), self.grid.into())
+    pub fn id(&self) -> GridId {
+        GridId { image: self.image, page: self.page, grid: self.grid }
     }
 
     pub(crate) fn write(record: &Record, address: Address, out: &mut impl Write) -> io::Result<()> {

@@ -12,9 +12,9 @@ mod tally;
 mod unreadable;
 mod writer;
 
-pub use decision::{Decision, Decisions, Superseded, Verdict};
+pub use decision::{Decision, Decisions, Revision, Superseded, Verdict};
 pub use folder::{FolderError, RunFolder};
-pub use index::{Address, Entry};
+pub use index::{Address, Entry, GridId};
 pub use manifest::{ArchiveRead, Effort, Manifest, Settings, SourceName, State};
 pub use perceived::{FrameError, Lattice, Page, Perceived, SeenCell, SeenGrid};
 pub use record::{CellDoubt, Corners, Correction, Failure, ImageId, Mistake, Reading, Reason, Record, Status};

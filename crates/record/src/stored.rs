@@ -14,6 +14,9 @@ pub trait StoredRun: Send + Sync {
     /// As the user knows it.
     fn name(&self) -> String;
 
+    /// Where it is kept, in the same words however the user has named it.
+    fn place(&self) -> String;
+
     fn settings(&self) -> &Settings;
 
     /// Whether every image has its records.

@@ -1,8 +1,16 @@
 // The reading that is being edited, and how its cells are marked.
 
 const EMPTY = "0".repeat(81);
+const CELLS = [...EMPTY].map((_, cell) => cell);
 const indexOf = ({ row, col }) => (row - 1) * 9 + col - 1;
 const replaced = (text, index, letter) => text.slice(0, index) + letter + text.slice(index + 1);
+const named = (digit) => (Number(digit) ? `${Number(digit) === 8 ? "an" : "a"} ${digit}` : "an empty cell");
+
+/** Where a cell's middle lies in the photo. */
+function middle(lattice, cell) {
+  const [row, col] = [Math.floor(cell / 9), cell % 9];
+  return [0, 1].map((axis) => (lattice[row][col][axis] + lattice[row + 1][col + 1][axis]) / 2);
+}
 
 export class Board {
   cursor = 0;
@@ -16,6 +24,39 @@ export class Board {
     this.digits = accepted?.digits ?? seen.digits ?? EMPTY;
     this.givens = accepted?.givens ?? [...this.digits].map((digit, cell) => ((seen.givens ?? EMPTY)[cell] === "0" ? "0" : digit)).join("");
     if (!accepted && seen.solution) this.check = { solutions: "one", solution: seen.solution, conflicts: [] };
+    this.cursor = this.marked()[0] ?? 0;
+  }
+
+  /** All that has been changed, or null. */
+  get draft() {
+    const { seen, digits, givens, cursor } = this;
+    return this.#before.length > 0 ? { digits, givens, cursor, ...(seen.placed && { seen }) } : null;
+  }
+
+  /** Makes a change that can be undone. */
+  change(next) {
+    const { seen, digits, givens, cursor } = this;
+    Object.assign(this, next);
+    if (this.seen !== seen || this.digits !== digits || this.givens !== givens) this.#before.push({ seen, digits, givens, cursor });
+  }
+
+  /** Returns whether there was a change to take back. */
+  undo() {
+    const before = this.#before.pop();
+    Object.assign(this, before);
+    return before !== undefined;
+  }
+
+  /** Takes a reading at other corners. What has been typed stays where it is in the photo. */
+  readAnew(seen) {
+    let { digits, givens } = seen;
+    for (const cell of CELLS.filter((cell) => this.seen.lattice && this.#isEdited(cell))) {
+      const [x, y] = middle(this.seen.lattice, cell);
+      const distances = CELLS.map((other) => middle(seen.lattice, other)).map((at) => Math.hypot(at[0] - x, at[1] - y));
+      const nearest = distances.indexOf(Math.min(...distances));
+      [digits, givens] = [replaced(digits, nearest, this.digits[cell]), replaced(givens, nearest, this.givens[cell])];
+    }
+    this.change({ seen, digits, givens, check: null });
     this.cursor = this.marked()[0] ?? 0;
   }
 
@@ -34,18 +75,10 @@ export class Board {
     this.#set(digit, this.givens[this.cursor] === "0" ? digit : "0");
   }
 
-  /** Returns whether there was a change to take back. */
-  undo() {
-    const before = this.#before.pop();
-    Object.assign(this, before);
-    return before !== undefined;
-  }
-
   /** The cells to look at, most doubtful first. */
   marked() {
-    const doubts = (this.seen.doubts ?? []).map((doubt) => doubt.cell);
-    const mistakes = [...this.digits].flatMap((_, cell) => (this.#isMistake(cell) ? [cell] : []));
-    return [...new Set([...doubts, ...(this.seen.corrections ?? []).map(indexOf), ...mistakes, ...(this.check?.conflicts ?? [])])];
+    const told = [...(this.seen.doubts ?? []), ...(this.seen.corrections ?? [])].map(indexOf);
+    return [...new Set([...told, ...CELLS.filter((cell) => this.#isMistake(cell)), ...(this.check?.conflicts ?? [])])];
   }
 
   jump(step) {
@@ -54,15 +87,19 @@ export class Board {
     this.cursor = marked.at(at < 0 ? Math.min(step, 0) : (at + step) % marked.length) ?? this.cursor;
   }
 
-  /** How a cell is shown: its `text` and `style`, and any `mark` with a `note` in its corner and a sentence. */
+  /** How a cell is shown: its `text` and `style`, any `mark` with its `note`, beside that any `doubt`, and `why`. */
   describe(cell) {
     const [digit, solved] = [this.digits[cell], this.check?.solution?.[cell] ?? ""];
     const style = digit === "0" ? "solved" : this.givens[cell] === "0" ? "written" : "printed";
-    return { text: digit === "0" ? solved : digit, style, ...this.#mark(cell, solved) };
+    const { mark, note, why } = this.#mark(cell, solved);
+    const doubt = this.seen.doubts?.find((doubt) => indexOf(doubt) === cell);
+    const other = doubt && (doubt.or === Number(digit) ? doubt.read : doubt.or);
+    const reasons = [doubt && `it could be ${named(other)}`, why].filter(Boolean);
+    return { text: digit === "0" ? solved : digit, style, mark, note, doubt: doubt && `${other || "·"}?`, why: reasons.join("; ") };
   }
 
   summary() {
-    const mistakes = [...this.digits].filter((_, cell) => this.#isMistake(cell)).length;
+    const mistakes = CELLS.filter((cell) => this.#isMistake(cell)).length;
     const counted = ["", ", and the player made 1 mistake"][mistakes] ?? `, and the player made ${mistakes} mistakes`;
     const texts = {
       one: [`The print has one solution${counted}.`, "good"],
@@ -73,17 +110,15 @@ export class Board {
   }
 
   #mark(cell, solved) {
-    const named = (digit) => (digit ? `a ${digit}` : "an empty cell");
     const correction = this.seen.corrections?.find((correction) => indexOf(correction) === cell);
-    const doubt = this.seen.doubts?.find((doubt) => doubt.cell === cell);
-    const isEdited = this.digits[cell] !== (this.seen.digits ?? EMPTY)[cell] || this.givens[cell] !== (this.seen.givens ?? EMPTY)[cell];
-    if (this.#isMistake(cell)) return { mark: "mistake", note: solved, why: `the solution has a ${solved} here` };
+    if (this.#isMistake(cell)) return { mark: "mistake", note: solved, why: `the solution has ${named(solved)} here` };
     if (this.check?.conflicts.includes(cell)) return { mark: "conflict", why: "its row, column or box has this digit twice" };
-    if (isEdited) return { mark: "edited", why: "changed" };
-    if (correction) return { mark: "corrected", note: correction.seen || "·", why: `it looked like ${named(correction.seen)}` };
-    if (!doubt) return {};
-    if (doubt.rival === null) return { mark: "doubtful", why: doubt.sureness ? "print or handwriting?" : "it may be hidden" };
-    return { mark: "doubtful", note: `${doubt.rival || "·"}?`, why: `it could be ${named(doubt.rival)}` };
+    if (this.#isEdited(cell)) return { mark: "edited", why: "changed" };
+    return correction ? { mark: "corrected", note: correction.seen || "·", why: `it looked like ${named(correction.seen)}` } : {};
+  }
+
+  #isEdited(cell) {
+    return this.digits[cell] !== (this.seen.digits ?? EMPTY)[cell] || this.givens[cell] !== (this.seen.givens ?? EMPTY)[cell];
   }
 
   #isMistake(cell) {
@@ -91,8 +126,6 @@ export class Board {
   }
 
   #set(digit, given) {
-    const { digits, givens, cursor } = this;
-    [this.digits, this.givens] = [replaced(digits, cursor, digit), replaced(givens, cursor, given)];
-    if (this.digits !== digits || this.givens !== givens) this.#before.push({ digits, givens, cursor });
+    this.change({ digits: replaced(this.digits, this.cursor, digit), givens: replaced(this.givens, this.cursor, given) });
   }
 }

@@ -5,8 +5,8 @@ const LONGEST = 1800;
 const MARGIN = 0.25;
 const OUTLINE = "#19d38c";
 
-/** `points` are the corners so far, in the photo's own pixels. */
-export function drawPhoto(canvas, photo, points) {
+/** `points` are the corners so far, in the photo's own pixels, and `others` the page's other grids. */
+export function drawPhoto(canvas, photo, points, others) {
   const scale = photo ? LONGEST / Math.max(photo.width, photo.height, LONGEST) : 1;
   [canvas.width, canvas.height] = photo ? [photo.width * scale, photo.height * scale] : [1, 1];
   if (!photo) return;
@@ -15,9 +15,15 @@ export function drawPhoto(canvas, photo, points) {
   context.scale(scale, scale);
   context.drawImage(photo, 0, 0);
   Object.assign(context, { strokeStyle: OUTLINE, fillStyle: OUTLINE, lineWidth: width, lineJoin: "round" });
-  points.forEach(([x, y]) => context.lineTo(x, y));
-  if (points.length === 4) context.closePath();
-  context.stroke();
+  const outline = (corners, dashes) => {
+    context.beginPath();
+    context.setLineDash(dashes);
+    corners.forEach(([x, y]) => context.lineTo(x, y));
+    if (corners.length === 4) context.closePath();
+    context.stroke();
+  };
+  others.forEach(({ corners }) => outline(corners, [width, 2 * width]));
+  outline(points, []);
   for (const [x, y] of points.length === 4 ? points.slice(0, 1) : points) {
     context.beginPath();
     context.arc(x, y, 2.2 * width, 0, 2 * Math.PI);

@@ -1,24 +1,8 @@
-// Talks to the server, and keeps the next few grids ready with their photos decoded.
+// Keeps the next few grids ready, with their photos decoded.
+
+import { api, query, request } from "./api.js";
 
 const AHEAD = 4;
-
-export class Refusal extends Error {
-  constructor(status, message) {
-    super(message);
-    this.status = status;
-  }
-}
-
-async function request(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const reply = await fetch(`api/${path}`, body === undefined ? {} : post).catch(() => {
-    throw new Refusal(0, "The server does not answer");
-  });
-  if (!reply.ok) throw new Refusal(reply.status, await reply.text());
-  return reply;
-}
-
-export const api = async (path, body) => (await request(path, body)).json();
 
 /** The item with its photo, or with why that cannot be had. */
 export async function withPhoto(item) {
@@ -31,11 +15,11 @@ export async function withPhoto(item) {
 
 export class Queue {
   #ready = [];
-  #from = 0;
+  #last = null;
   #filling = Promise.resolve();
 
   constructor(filter) {
-    this.filter = new URLSearchParams(Object.entries(filter).filter(([, value]) => value));
+    this.filter = filter;
   }
 
   /** Null at the end. */
@@ -52,15 +36,15 @@ export class Queue {
   }
 
   progress() {
-    return api(`progress?${this.filter}`);
+    return api(`progress?${query(this.filter)}`);
   }
 
   #fill(wanted) {
     const fill = async () => {
       const count = wanted - this.#ready.length;
-      for (const item of count > 0 ? await api(`items?${this.filter}&from=${this.#from}&count=${count}`) : []) {
+      for (const item of count > 0 ? await api(`items?${query({ ...this.filter, after: this.#last, count })}`) : []) {
         this.#ready.push(withPhoto(item));
-        this.#from = item.position + 1;
+        this.#last = item.id;
       }
     };
     return (this.#filling = this.#filling.then(fill, fill));

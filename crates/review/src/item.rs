@@ -1,76 +1,96 @@
 //! What the page is told about one grid.
 
-use ninefold_bundle::Calibration;
-use ninefold_record::{Decision, Lattice, Reading, Record, SeenGrid};
-use ninefold_sudoku::{Cell, Digit, Grid, Solutions, check};
+use anyhow::Context;
+use ninefold_pipeline::{Solution, Solver};
+use ninefold_record::{
+    Corners, Decision, Decisions, GridId, ImageRecords, Lattice, Perceived, Reason, Record, Revision, SeenGrid,
+    Settings, Status,
+};
+use ninefold_sudoku::{Grid, Solutions, check};
 use serde::Serialize;
 
-/// A cell is marked as doubtful where the network gives what the reading has there less than this.
-const SURE: f32 = 0.97;
-/// And where it is less sure than this whether the digit is printed.
-const SURE_OF_STYLE: f32 = 0.8;
+use crate::desk::Unfit;
+use crate::doubts::{self, CellDoubt};
 
 #[derive(Serialize)]
 pub(crate) struct Item {
-    pub id: String,
-    /// In the queue that it was asked of.
-    pub position: usize,
+    id: GridId,
     #[serde(flatten)]
-    pub record: Record,
-    #[serde(flatten)]
-    pub sight: Option<Sight>,
-    pub decision: Option<Decision>,
-    pub revision: usize,
+    record: Record,
+    lattice: Option<Lattice>,
+    /// Likeliest first.
+    doubts: Vec<CellDoubt>,
+    /// Whether it was read at corners that a person placed.
+    placed: bool,
+    decision: Option<Decision>,
+    revision: Revision,
+    /// The page's other grids.
+    others: Vec<Other>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Sight {
-    lattice: Lattice,
-    /// Most doubtful first.
-    doubts: Vec<Doubt>,
+struct Other {
+    id: GridId,
+    grid: u32,
+    corners: Corners,
 }
 
-#[derive(Serialize)]
-struct Doubt {
-    cell: usize,
-    /// What else it could hold, with 0 for empty; `None` where only its style is in doubt, or it is hidden.
-    rival: Option<u8>,
-    sureness: f32,
+/// What the machine made of one page of a file.
+pub(crate) struct OnPage {
+    perceived: Perceived,
+    /// At least one.
+    pub records: Vec<Record>,
 }
 
-/// A grid that has been read again at the corners that a person placed.
-#[derive(Serialize)]
-pub(crate) struct Reread {
-    #[serde(flatten)]
-    pub reading: Reading,
-    #[serde(flatten)]
-    pub sight: Sight,
-}
-
-impl Sight {
-    pub(crate) fn of(grid: &SeenGrid, reading: &Reading, calibration: &Calibration) -> Self {
-        let (probabilities, digits) = (grid.probabilities(calibration), reading.digits.unwrap_or_default());
-        let doubt = |cell: Cell| {
-            let sureness = probabilities.of_content(cell, digits[cell]);
-            let rivals = (0..=9).filter(|&rival| Digit::new(rival) != digits[cell]);
-            let rival = rivals.max_by(|&a, &b| {
-                probabilities.of_content(cell, Digit::new(a)).total_cmp(&probabilities.of_content(cell, Digit::new(b)))
-            });
-            let written = probabilities.of_handwriting(cell);
-            let of_style =
-                if reading.givens.is_some_and(|givens| givens[cell].is_some()) { 1.0 - written } else { written };
-            let (rival, sureness) = match digits[cell] {
-                _ if grid.cells[cell].is_hidden() => (None, 0.0),
-                _ if sureness < SURE => (rival, sureness),
-                Some(_) if of_style < SURE_OF_STYLE => (None, 1.0),
-                _ => return None,
-            };
-            Some(Doubt { cell: cell.index(), rival, sureness })
-        };
-        let mut doubts: Vec<Doubt> = Cell::all().filter_map(doubt).collect();
-        doubts.sort_by(|a, b| a.sureness.total_cmp(&b.sureness));
-        Self { lattice: grid.lattice, doubts }
+impl OnPage {
+    /// `None` unless `id` is on a page of this image.
+    pub(crate) fn of((perceived, mut records): ImageRecords, id: GridId) -> Option<Self> {
+        records.retain(|record| record.id().is_some_and(|own| (own.image, own.page) == (id.image, id.page)));
+        (!records.is_empty()).then_some(Self { perceived, records })
     }
+
+    /// The machine's; or an empty one for a grid that a person has added, or is about to add.
+    pub(crate) fn record(&self, id: GridId, decisions: &Decisions) -> anyhow::Result<Record> {
+        let mut records = decisions.with_room_for_more(&self.records).into_iter();
+        records.find(|record| record.id() == Some(id)).context(Unfit("the page has no such grid"))
+    }
+
+    /// The grid as the machine reads it.
+    pub(crate) fn item(&self, id: GridId, decisions: &Decisions, settings: &Settings) -> anyhow::Result<Item> {
+        let record = self.record(id, decisions)?;
+        let seen = self.perceived.grid_of(&record);
+        let other = |other: &Record| {
+            let own = other.id().filter(|&own| own != id)?;
+            Some(Other { id: own, grid: other.grid, corners: decisions.outline(other)? })
+        };
+        Ok(Item {
+            id,
+            lattice: seen.map(|seen| seen.lattice),
+            doubts: seen.map(|seen| read(seen, settings).1).unwrap_or_default(),
+            placed: false,
+            decision: decisions.about(&record).cloned(),
+            revision: decisions.revision(id),
+            others: decisions.with_room_for_more(&self.records).iter().filter_map(other).collect(),
+            record,
+        })
+    }
+}
+
+impl Item {
+    /// With what is `seen` at a person's corners in place of the machine's reading.
+    pub(crate) fn placed_at(mut self, seen: &SeenGrid, settings: &Settings) -> Self {
+        let (solution, doubts) = read(seen, settings);
+        let (reason, detail) = solution.failure.map(|failure| (failure.reason, failure.detail)).unzip();
+        let status = reason.map_or(Status::Solved, Reason::status);
+        self.record = Record { status, reason, detail, reading: solution.reading, ..self.record };
+        Self { lattice: Some(seen.lattice), doubts, placed: true, ..self }
+    }
+}
+
+fn read(seen: &SeenGrid, settings: &Settings) -> (Solution, Vec<CellDoubt>) {
+    let solution = Solver::new(settings.mode, settings.calibration.as_ref()).read(seen);
+    let doubts = doubts::of(&solution, seen, &settings.calibration.clone().unwrap_or_default());
+    (solution, doubts)
 }
 
 /// What the rules say of a grid as it is being typed.

@@ -6,23 +6,26 @@ use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::{any, get, post};
 use axum::{Json, Router, middleware};
-use ninefold_record::{Corners, Superseded, Verdict};
+use ninefold_record::{Corners, GridId, Revision, Superseded, Verdict};
 use ninefold_sudoku::Grid;
 use serde::Deserialize;
 use tokio::net::TcpListener;
 
-use crate::desk::{Filter, Unfit};
+use crate::desk::Unfit;
 use crate::item::Check;
 use crate::{Desk, Guard, guard};
 
 const MAX_ITEMS: usize = 8;
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 6] = [
+const FILES: [(&str, &str, &str); 9] = [
     ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
     ("/style.css", "text/css; charset=utf-8", include_str!("../page/style.css")),
     ("/main.js", SCRIPT, include_str!("../page/main.js")),
+    ("/api.js", SCRIPT, include_str!("../page/api.js")),
+    ("/drafts.js", SCRIPT, include_str!("../page/drafts.js")),
+    ("/turns.js", SCRIPT, include_str!("../page/turns.js")),
     ("/board.js", SCRIPT, include_str!("../page/board.js")),
     ("/pictures.js", SCRIPT, include_str!("../page/pictures.js")),
     ("/queue.js", SCRIPT, include_str!("../page/queue.js")),
@@ -32,7 +35,7 @@ type Shared = State<Arc<Desk>>;
 
 #[derive(Deserialize)]
 struct Window {
-    from: usize,
+    after: Option<GridId>,
     count: usize,
 }
 
@@ -40,7 +43,14 @@ struct Window {
 struct Choice {
     #[serde(flatten)]
     verdict: Verdict,
-    revision: usize,
+    #[serde(flatten)]
+    by: Signature,
+}
+
+#[derive(Deserialize)]
+struct Signature {
+    /// Of the grid as it was shown.
+    revision: Revision,
     reviewer: Option<String>,
 }
 
@@ -58,42 +68,54 @@ struct Typed {
 
 /// Serves until the process ends.
 pub async fn serve(listener: TcpListener, desk: Arc<Desk>, guard: Guard) -> std::io::Result<()> {
-    let progress =
-        async |desk: Shared, Query(filter)| answer(desk, move |desk| desk.progress_in(filter).map(Json)).await;
-    let items = async |desk: Shared, Query::<Filter>(filter), Query(Window { from, count })| {
-        answer(desk, move |desk| desk.items(filter, from, count.min(MAX_ITEMS)).map(Json)).await
-    };
-    let item = async |desk: Shared, Path::<String>(id)| answer(desk, move |desk| desk.item(&id).map(Json)).await;
-    let photo = async |desk: Shared, Path::<String>(id)| {
-        let typed =
-            |(bytes, ending)| ([(CONTENT_TYPE, if ending == "png" { "image/png" } else { "image/jpeg" })], bytes);
-        answer(desk, move |desk| desk.photo(&id).map(typed)).await
-    };
-    let decide = async |desk: Shared, Path::<String>(id), Json(Choice { verdict, revision, reviewer })| {
-        answer(desk, move |desk| desk.decide(&id, revision, verdict, reviewer.as_deref()).map(Json)).await
-    };
-    let reread = async |desk: Shared, Path::<String>(id), Json(Placed { corners, ordered })| {
-        answer(desk, move |desk| desk.reread(&id, corners, ordered).map(Json)).await
-    };
-    let check = async |desk: Shared, Json(Typed { digits, givens })| {
-        answer(desk, move |_| Ok(Json(Check::of(&digits, &givens)))).await
-    };
-
     let page = FILES.into_iter().fold(Router::new(), |router, (path, kind, text)| {
         router.route(path, get(async move || ([(CONTENT_TYPE, kind)], text)))
     });
+    let (run, gone) = (desk.run_id(), (StatusCode::GONE, "another run is being reviewed here now; reload the page"));
     let router = page
-        .route("/api/progress", get(progress))
-        .route("/api/items", get(items))
-        .route("/api/items/{id}", get(item))
-        .route("/api/items/{id}/photo", get(photo))
-        .route("/api/items/{id}/decision", post(decide))
-        .route("/api/items/{id}/corners", post(reread))
-        .route("/api/check", post(check))
+        .nest(&format!("/api/{run}"), about_the_run())
+        .route("/api/run", get(Json(run)))
+        .route("/api/{run}/{*rest}", any(gone))
         .layer(middleware::from_fn_with_state(Arc::new(guard), guard::check));
     // Without this, a reply's last packet can wait 40 ms for the acknowledgement of the one before.
     let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
     axum::serve(listener, router.with_state(desk)).await
+}
+
+/// A page can outlive its server, so each request names its run, and its grid by what that is.
+fn about_the_run() -> Router<Arc<Desk>> {
+    let progress =
+        async |desk: Shared, Query(filter)| answer(desk, move |desk| desk.progress_in(&filter).map(Json)).await;
+    let items = async |desk: Shared, Query(filter), Query(Window { after, count })| {
+        answer(desk, move |desk| desk.items(&filter, after, count.min(MAX_ITEMS)).map(Json)).await
+    };
+    let item = async |desk: Shared, Path(id)| answer(desk, move |desk| desk.item(id).map(Json)).await;
+    let photo = async |desk: Shared, Path(id)| {
+        let typed =
+            |(bytes, ending)| ([(CONTENT_TYPE, if ending == "png" { "image/png" } else { "image/jpeg" })], bytes);
+        answer(desk, move |desk| desk.photo(id).map(typed)).await
+    };
+    let decide = async |desk: Shared, Path(id), Json(Choice { verdict, by })| {
+        answer(desk, move |desk| desk.decide(id, by.revision, &verdict, by.reviewer.as_deref()).map(Json)).await
+    };
+    let take_back = async |desk: Shared, Path(id), Json(Signature { revision, reviewer })| {
+        answer(desk, move |desk| desk.take_back(id, revision, reviewer.as_deref()).map(Json)).await
+    };
+    let reread = async |desk: Shared, Path(id), Json(Placed { corners, ordered })| {
+        answer(desk, move |desk| desk.reread(id, corners, ordered).map(Json)).await
+    };
+    let check = async |desk: Shared, Json(Typed { digits, givens })| {
+        answer(desk, move |_| Ok(Json(Check::of(&digits, &givens)))).await
+    };
+    Router::new()
+        .route("/progress", get(progress))
+        .route("/items", get(items))
+        .route("/items/{id}", get(item))
+        .route("/items/{id}/photo", get(photo))
+        .route("/items/{id}/decision", post(decide))
+        .route("/items/{id}/undo", post(take_back))
+        .route("/items/{id}/corners", post(reread))
+        .route("/check", post(check))
 }
 
 async fn answer<T: IntoResponse + Send + 'static>(

@@ -80,6 +80,10 @@ impl StoredRun for FolderRun {
         self.folder.path.display().to_string()
     }
 
+    fn place(&self) -> String {
+        self.folder.path.canonicalize().map_or_else(|_| self.name(), |path| path.display().to_string())
+    }
+
     fn settings(&self) -> &Settings {
         &self.folder.manifest.settings
     }

@@ -127,6 +127,10 @@ impl StoredRun for ServiceRun {
         self.run.name.clone()
     }
 
+    fn place(&self) -> String {
+        self.run.spec.folder.to_string()
+    }
+
     fn settings(&self) -> &Settings {
         &self.run.spec.settings
     }
