@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from PIL import Image, ImageOps
 from playwright.sync_api import Browser, Page, expect
 
-from product import ROOT, Ninefold
+from product import ROOT, Ninefold, lines
 
 LABELS = {row["file"]: row for row in csv.DictReader((ROOT / "examples/labels.csv").read_text().splitlines())}
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @contextmanager
@@ -68,6 +68,10 @@ def click_photo(page: Page, size: tuple[int, int], points: list[tuple[float, flo
         middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         page.mouse.click(middle[0] + (x - size[0] / 2) * scale, middle[1] + (y - size[1] / 2) * scale)
     look(page)
+
+
+def decided(ninefold: Ninefold, run: str = "run") -> list[dict]:
+    return lines(ninefold("export", run, "--status=accepted,rejected"))
 
 
 def example(name: str) -> Image.Image:

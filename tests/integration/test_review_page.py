@@ -10,6 +10,7 @@ from reviewer import (
     LABELS,
     click_photo,
     corners_of,
+    decided,
     example,
     look,
     mirrored_run,
@@ -24,10 +25,6 @@ STRETCH = 7
 PRINTED = LABELS["printed.jpg"]
 EMPTY_CELL = PRINTED["digits"].index("0")
 RIGHT = PRINTED["solution"][EMPTY_CELL]
-
-
-def decided(ninefold: Ninefold, run: str = "run") -> list[dict]:
-    return lines(ninefold("export", run, "--status=accepted,rejected"))
 
 
 def test_a_correction_by_keyboard_survives_a_restart_and_is_exported(browser: Browser, ninefold: Ninefold) -> None:

@@ -33,6 +33,12 @@ pub struct GridId {
     pub grid: u8,
 }
 
+impl GridId {
+    pub fn shares_page(self, other: Self) -> bool {
+        (self.image, self.page) == (other.image, other.page)
+    }
+}
+
 impl fmt::Display for GridId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}-{}-{}", self.image, self.page, self.grid)

@@ -1,52 +1,42 @@
-// Keeps the next few grids ready, with their photos decoded.
+// Keeps the grids that follow the shown one ready, with their photos decoded.
 
 import { api, query, request } from "./api.js";
 
-const AHEAD = 4;
+const AHEAD = 3;
 
-/** The item with its photo, or with why that cannot be had. */
-export async function withPhoto(item) {
-  try {
-    return { ...item, photo: await createImageBitmap(await (await request(`items/${item.id}/photo`)).blob()) };
-  } catch (error) {
-    return { ...item, photoError: error.message };
-  }
+/** A grid with its photo, or with why that cannot be had. */
+export async function load(id) {
+  const photo = request(`items/${id}/photo`).then(async (reply) => ({ photo: await createImageBitmap(await reply.blob()) }));
+  const [item, picture] = await Promise.all([api(`items/${id}`), photo.catch((error) => ({ photoError: error.message }))]);
+  return { ...item, ...picture };
 }
 
 export class Queue {
-  #ready = [];
-  #last = null;
-  #filling = Promise.resolve();
+  /** By id, in their order. */
+  #ready = new Map();
+  #following;
+  #shown = null;
 
   constructor(filter) {
     this.filter = filter;
   }
 
+  /** Without an id, it goes on from the start. A failure here shows when the next grid is needed. */
+  follow(id) {
+    this.#shown = id;
+    const own = api(`items?${query({ ...this.filter, after: id, count: AHEAD })}`).then((items) => {
+      if (own === this.#following) this.#ready = new Map(items.map(({ id }) => [id, this.#ready.get(id) ?? load(id).catch(() => null)]));
+    });
+    this.#following = own;
+    own.catch(() => {});
+    return own;
+  }
+
   /** Null at the end. */
   async next() {
-    if (this.#ready.length === 0) await this.#fill(1);
-    const item = this.#ready.shift() ?? null;
-    // A failure here shows when the grid is needed.
-    this.#fill(AHEAD).catch(() => {});
-    return item;
-  }
-
-  putBack(item) {
-    this.#ready.unshift(item);
-  }
-
-  progress() {
-    return api(`progress?${query(this.filter)}`);
-  }
-
-  #fill(wanted) {
-    const fill = async () => {
-      const count = wanted - this.#ready.length;
-      for (const item of count > 0 ? await api(`items?${query({ ...this.filter, after: this.#last, count })}`) : []) {
-        this.#ready.push(withPhoto(item));
-        this.#last = item.id;
-      }
-    };
-    return (this.#filling = this.#filling.then(fill, fill));
+    await this.#following.catch(() => this.follow(this.#shown));
+    const [id, item] = this.#ready.entries().next().value ?? [];
+    this.#ready.delete(id);
+    return id ? ((await item) ?? load(id)) : null;
   }
 }

@@ -45,7 +45,7 @@ pub(crate) struct OnPage {
 impl OnPage {
     /// `None` unless `id` is on a page of this image.
     pub(crate) fn of((perceived, mut records): ImageRecords, id: GridId) -> Option<Self> {
-        records.retain(|record| record.id().is_some_and(|own| (own.image, own.page) == (id.image, id.page)));
+        records.retain(|record| record.id().is_some_and(|own| own.shares_page(id)));
         (!records.is_empty()).then_some(Self { perceived, records })
     }
 

@@ -41,13 +41,17 @@ impl Queues {
     ) -> anyhow::Result<impl Iterator<Item = &'a Entry> + use<'a>> {
         let is_of_solved = self.is_sample || filter.status == Some(Status::Solved);
         let entries = if is_of_solved { self.solved(run)? } else { &self.doubtful };
-        let passed = after.and_then(|after| entries.iter().position(|entry| entry.id() == after));
+        // A grid that a person has added is in no queue, and stands for its page.
+        let passed = after.and_then(|after| {
+            let own = entries.iter().position(|entry| entry.id() == after);
+            own.or_else(|| entries.iter().position(|entry| entry.id().shares_page(after)))
+        });
         Ok(entries[passed.map_or(0, |position| position + 1)..].iter().filter(|entry| filter.admits(entry)))
     }
 
     /// Of any grid on the same page, so that nothing but this run's images can be asked for.
     pub(crate) fn beside(&self, run: &dyn StoredRun, id: GridId) -> anyhow::Result<Option<&Entry>> {
-        let is_beside = |entry: &&Entry| (entry.image, entry.page) == (id.image, id.page);
+        let is_beside = |entry: &&Entry| entry.id().shares_page(id);
         match self.doubtful.iter().find(is_beside) {
             None => Ok(self.solved(run)?.iter().find(is_beside)),
             found => Ok(found),

@@ -18,17 +18,21 @@ use crate::item::Check;
 use crate::{Desk, Guard, guard};
 
 const MAX_ITEMS: usize = 8;
+const HTML: &str = "text/html; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 9] = [
-    ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
-    ("/style.css", "text/css; charset=utf-8", include_str!("../page/style.css")),
-    ("/main.js", SCRIPT, include_str!("../page/main.js")),
-    ("/api.js", SCRIPT, include_str!("../page/api.js")),
-    ("/drafts.js", SCRIPT, include_str!("../page/drafts.js")),
-    ("/turns.js", SCRIPT, include_str!("../page/turns.js")),
-    ("/board.js", SCRIPT, include_str!("../page/board.js")),
-    ("/pictures.js", SCRIPT, include_str!("../page/pictures.js")),
-    ("/queue.js", SCRIPT, include_str!("../page/queue.js")),
+
+macro_rules! scripts {
+    ($($name:literal),*) => { &[$((concat!("/", $name, ".js"), SCRIPT, include_str!(concat!("../page/", $name, ".js")))),*] };
+}
+
+/// The path, type and text of each.
+const FILES: [&[(&str, &str, &str)]; 3] = [
+    &[("/", HTML, include_str!("../page/index.html"))],
+    &[("/style.css", "text/css; charset=utf-8", include_str!("../page/style.css"))],
+    scripts![
+        "address", "api", "board", "editor", "main", "memory", "pictures", "progress", "queue", "review", "text",
+        "turns"
+    ],
 ];
 
 type Shared = State<Arc<Desk>>;
@@ -68,7 +72,7 @@ struct Typed {
 
 /// Serves until the process ends.
 pub async fn serve(listener: TcpListener, desk: Arc<Desk>, guard: Guard) -> std::io::Result<()> {
-    let page = FILES.into_iter().fold(Router::new(), |router, (path, kind, text)| {
+    let page = FILES.concat().into_iter().fold(Router::new(), |router, (path, kind, text)| {
         router.route(path, get(async move || ([(CONTENT_TYPE, kind)], text)))
     });
     let (run, gone) = (desk.run_id(), (StatusCode::GONE, "another run is being reviewed here now; reload the page"));

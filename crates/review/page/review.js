@@ -1,0 +1,102 @@
+// Goes from grid to grid, and saves and takes back the decisions about them.
+
+import { current, settleOn, visit } from "./address.js";
+import { api } from "./api.js";
+import { board, changed, edit, item, place, placing } from "./editor.js";
+import { choices, keepChoices, keepDraft } from "./memory.js";
+import { showProgress } from "./progress.js";
+import { Queue, load } from "./queue.js";
+import { $ } from "./text.js";
+import { interrupt, notify, present } from "./turns.js";
+
+/** In an address, it stands for the end of the queue. */
+const END = "end";
+
+let queue;
+/** The address whose content is shown. */
+let arrived = null;
+/** The grid on whose photo the shown one's corners were placed, if that is another. */
+let origin = null;
+
+/** Shows what the address names, or else the queue's first grid. */
+export async function arrive() {
+  if (location.hash === arrived) return;
+  const { grid, isForeign, ...filter } = current();
+  if (isForeign) notify("That address was of another run than the one that is being reviewed here.");
+  [$("status").value, $("decided").checked] = [filter.status ?? "", Boolean(filter.decided)];
+  queue = new Queue(filter);
+  if (!grid) queue.follow(null);
+  await show(grid === END ? null : await (grid ? load(grid) : queue.next()), settleOn);
+}
+
+async function show(next, note = visit) {
+  note({ ...queue.filter, grid: next?.id ?? END });
+  [arrived, origin] = [location.hash, null];
+  await edit(next);
+  $("done").hidden = Boolean(next);
+  present();
+  if (next) queue.follow(next.id);
+  showProgress(queue.filter).catch(() => {});
+}
+
+export async function advance() {
+  if (origin) return show(await load(origin));
+  if (!item) queue.follow(null);
+  return show(await queue.next());
+}
+
+/** Corners that lie on another grid of the page, or on none, lead to that grid or to a new one. */
+export async function readAt(corners, ordered) {
+  const [seen, shown] = [await api(`items/${item.id}/corners`, { corners, ordered }), item];
+  if (seen.id !== shown.id) {
+    await show({ ...(await api(`items/${seen.id}`)), photo: shown.photo });
+    origin = shown.id;
+    notify(item.corners || item.decision ? "That is another of this page's grids." : "That is a further grid on this page. Accept it to add it.");
+  }
+  board.readAnew(seen);
+  changed();
+}
+
+/** Returns the grid as it is afterwards; or null, having shown that someone else decided first. */
+async function save(route, body) {
+  try {
+    const saved = await api(`items/${item.id}/${route}`, { revision: item.revision, reviewer: $("reviewer").value.trim() || null, ...body });
+    return { ...item, ...saved };
+  } catch (error) {
+    if (error.status !== 409) throw error;
+    await show({ ...item, ...(await api(`items/${item.id}`)) });
+    const shown = board.draft ? "What you typed is still here, and U shows theirs" : "Theirs is shown";
+    interrupt(`${error.message}, so yours was not saved. ${shown}; decide again to replace it.`);
+    return null;
+  }
+}
+
+export async function decide(verdict) {
+  const saved = await save("decision", verdict);
+  if (!saved) return;
+  keepChoices([...choices(), { id: saved.id, revision: saved.revision, draft: board.draft }]);
+  keepDraft(item.id, null);
+  await advance();
+}
+
+/** Of the shown grid's decision, whoever made it. */
+export async function takeBack(revision = item.revision) {
+  const restored = await save("undo", { revision });
+  const own = choices().find((choice) => choice.id === item.id && choice.revision === revision);
+  keepChoices(choices().filter((choice) => choice.revision !== revision));
+  if (!restored) return;
+  if (own?.draft) keepDraft(item.id, own.draft);
+  await show(restored);
+}
+
+/** Takes back the last of these that there is: a corner, a change to the board, a further grid, a decision. */
+export async function undo() {
+  if (item && placing?.length) return place(placing.slice(0, -1));
+  if (item && placing && board.seen.corners) return place(null);
+  if (item && board.undo()) return void changed();
+  if (origin) return advance();
+  const last = choices().at(-1);
+  if (!last) return null;
+  await show(await load(last.id));
+  return item.decision ? takeBack(last.revision) : keepChoices(choices().slice(0, -1));
+}
