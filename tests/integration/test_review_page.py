@@ -193,6 +193,8 @@ def test_a_second_reviewer_keeps_their_typing_and_can_restore_the_firsts_decisio
 ) -> None:
     mirrored_run(ninefold, "a.jpg")
     with reviewing(browser, ninefold, "--reviewer=Ada") as first, reviewing(browser, ninefold) as second:
+        for page in (first, second):
+            page.check("#decided")
         move_to(second, EMPTY_CELL)
         press(second, RIGHT)
         press(first, "Enter")

@@ -17,6 +17,7 @@ pub(crate) const INDEX: &str = "index.bin";
 pub(crate) const LOCK: &str = "lock";
 pub(crate) const MODEL: &str = "model";
 const DECISIONS: &str = "decisions.jsonl";
+const NOTES: &str = "review.json";
 const KEPT: &str = "kept";
 
 #[derive(Debug, thiserror::Error)]
@@ -70,7 +71,7 @@ impl RunFolder {
 
     /// Whether `file` is one of some run folder's own.
     pub fn owns(file: &Path) -> bool {
-        [MANIFEST, RESULTS, LOGITS, INDEX, LOCK, DECISIONS].iter().any(|name| file.ends_with(name))
+        [MANIFEST, RESULTS, LOGITS, INDEX, LOCK, DECISIONS, NOTES].iter().any(|name| file.ends_with(name))
             && file.with_file_name(MANIFEST).exists()
     }
 
@@ -85,6 +86,10 @@ impl RunFolder {
 
     pub fn decisions_path(&self) -> PathBuf {
         self.path.join(DECISIONS)
+    }
+
+    pub fn notes_path(&self) -> PathBuf {
+        self.path.join(NOTES)
     }
 
     /// Where the run in `folder` keeps a photo that was in an archive.

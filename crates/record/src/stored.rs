@@ -2,7 +2,7 @@
 
 use ninefold_bundle::{Bundle, Calibration, Digest};
 
-use crate::{Address, Decision, Effort, Entry, Perceived, Record, Settings};
+use crate::{Address, Decision, Effort, Entry, Notes, Perceived, Record, Settings};
 
 /// An image's logits, and its records.
 pub type ImageRecords = (Perceived, Vec<Record>);
@@ -47,6 +47,9 @@ pub trait StoredRun: Send + Sync {
 
     /// Stores decisions durably and all together, unless there are more than `known` by now. Returns whether it did.
     fn add_decisions(&self, known: usize, decisions: &[Decision]) -> anyhow::Result<bool>;
+
+    /// Changes the reviewers' notes, while nobody else can.
+    fn amend_notes(&self, change: &mut dyn FnMut(&mut Notes)) -> anyhow::Result<()>;
 
     /// What its logits were turned into probabilities with.
     fn calibration(&self) -> Calibration {

@@ -9,8 +9,8 @@ export class Refusal extends Error {
 
 export const run = await (await fetch("api/run")).json();
 
-export async function request(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+export async function request(path, body, options = {}) {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), ...options };
   const reply = await fetch(`api/${run}/${path}`, body === undefined ? {} : post).catch(() => {
     throw new Refusal(0, "The server does not answer");
   });

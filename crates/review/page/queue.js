@@ -1,42 +1,37 @@
-// Keeps the grids that follow the shown one ready, with their photos decoded.
+// Holds the shown grid against other reviewers, and keeps the photos of those that follow decoded.
 
 import { api, query, request } from "./api.js";
+import { $ } from "./text.js";
 
-const AHEAD = 3;
+const tab = (sessionStorage.tab ??= Math.random().toString(36).slice(2));
+/** By their grid's id. */
+let photos = new Map();
+
+export const reviewer = () => $("reviewer").value.trim() || null;
+
+const fetchPhoto = (id) =>
+  request(`items/${id}/photo`)
+    .then(async (reply) => ({ photo: await createImageBitmap(await reply.blob()) }))
+    .catch((error) => ({ photoError: error.message }));
 
 /** A grid with its photo, or with why that cannot be had. */
 export async function load(id) {
-  const photo = request(`items/${id}/photo`).then(async (reply) => ({ photo: await createImageBitmap(await reply.blob()) }));
-  const [item, picture] = await Promise.all([api(`items/${id}`), photo.catch((error) => ({ photoError: error.message }))]);
-  return { ...item, ...picture };
+  const [item, ready] = await Promise.all([api(`items/${id}`), photos.get(id)]);
+  return { ...item, ...(ready?.photo ? ready : await fetchPhoto(id)) };
 }
 
-export class Queue {
-  /** By id, in their order. */
-  #ready = new Map();
-  #following;
-  #shown = null;
+/** Holds overtake each other no more than the steps that ask for them. */
+let latest = Promise.resolve();
 
-  constructor(filter) {
-    this.filter = filter;
-  }
-
-  /** Without an id, it goes on from the start. A failure here shows when the next grid is needed. */
-  follow(id) {
-    this.#shown = id;
-    const own = api(`items?${query({ ...this.filter, after: id, count: AHEAD })}`).then((items) => {
-      if (own === this.#following) this.#ready = new Map(items.map(({ id }) => [id, this.#ready.get(id) ?? load(id).catch(() => null)]));
-    });
-    this.#following = own;
-    own.catch(() => {});
-    return own;
-  }
-
-  /** Null at the end. */
-  async next() {
-    await this.#following.catch(() => this.follow(this.#shown));
-    const [id, item] = this.#ready.entries().next().value ?? [];
-    this.#ready.delete(id);
-    return id ? ((await item) ?? load(id)) : null;
-  }
+/** Holds the `shown` grid, or none; or `onward`, the next free one after it. Returns which that is, and who else has it. */
+export function hold(filter, shown, onward = false) {
+  const ask = async () => {
+    const share = await api(`hold?${query(filter)}`, { tab, reviewer: reviewer(), shown, onward });
+    const wanted = share.shown ? [...(onward ? [share.shown] : []), ...share.ahead] : [];
+    photos = new Map(wanted.map((id) => [id, photos.get(id) ?? fetchPhoto(id)]));
+    return share;
+  };
+  return (latest = latest.then(ask, ask));
 }
+
+addEventListener("pagehide", () => request("hold", { tab }, { keepalive: true }).catch(() => {}));

@@ -5,14 +5,18 @@ import { api } from "./api.js";
 import { board, changed, edit, item, place, placing } from "./editor.js";
 import { choices, keepChoices, keepDraft } from "./memory.js";
 import { showProgress } from "./progress.js";
-import { Queue, load } from "./queue.js";
+import { hold, load, reviewer } from "./queue.js";
 import { $ } from "./text.js";
 import { interrupt, notify, present } from "./turns.js";
 
 /** In an address, it stands for the end of the queue. */
 const END = "end";
+/** In milliseconds: how often the shown grid is held anew, and for how long after the reviewer's last sign of life. */
+const RENEWAL = 10_000;
+const ABSENCE = 300_000;
 
-let queue;
+let filter = {};
+let activeAt = 0;
 /** The address whose content is shown. */
 let arrived = null;
 /** The grid on whose photo the shown one's corners were placed, if that is another. */
@@ -21,29 +25,37 @@ let origin = null;
 /** Shows what the address names, or else the queue's first grid. */
 export async function arrive() {
   if (location.hash === arrived) return;
-  const { grid, isForeign, ...filter } = current();
+  const { grid, isForeign, ...rest } = current();
   if (isForeign) notify("That address was of another run than the one that is being reviewed here.");
+  filter = rest;
   [$("status").value, $("decided").checked] = [filter.status ?? "", Boolean(filter.decided)];
-  queue = new Queue(filter);
-  if (!grid) queue.follow(null);
-  await show(grid === END ? null : await (grid ? load(grid) : queue.next()), settleOn);
+  await (grid ? show(grid === END ? null : await load(grid), settleOn) : goOnFrom(null, settleOn));
 }
 
-async function show(next, note = visit) {
-  note({ ...queue.filter, grid: next?.id ?? END });
-  [arrived, origin] = [location.hash, null];
+async function show(next, note = visit, share = null) {
+  note({ ...filter, grid: next?.id ?? END });
+  [arrived, origin, activeAt] = [location.hash, null, performance.now()];
   await edit(next);
   $("done").hidden = Boolean(next);
+  $("company").textContent = "";
   present();
-  if (next) queue.follow(next.id);
-  showProgress(queue.filter).catch(() => {});
+  keepCompany(share);
 }
 
-export async function advance() {
-  if (origin) return show(await load(origin));
-  if (!item) queue.follow(null);
-  return show(await queue.next());
+/** A failure here shows with the next step. */
+async function keepCompany(known) {
+  const share = known ?? (await hold(filter, item?.id).catch(() => null));
+  if (!share || share.shown !== (item?.id ?? null)) return;
+  $("company").textContent = share.with.length > 0 ? `Also open for ${share.with.join(", ")}` : "";
+  showProgress(filter, share.colleagues).catch(() => {});
 }
+
+async function goOnFrom(id, note) {
+  const share = await hold(filter, id, true);
+  return show(share.shown && (await load(share.shown)), note, share);
+}
+
+export const advance = async () => (origin ? show(await load(origin)) : goOnFrom(item?.id));
 
 /** Corners that lie on another grid of the page, or on none, lead to that grid or to a new one. */
 export async function readAt(corners, ordered) {
@@ -60,7 +72,7 @@ export async function readAt(corners, ordered) {
 /** Returns the grid as it is afterwards; or null, having shown that someone else decided first. */
 async function save(route, body) {
   try {
-    const saved = await api(`items/${item.id}/${route}`, { revision: item.revision, reviewer: $("reviewer").value.trim() || null, ...body });
+    const saved = await api(`items/${item.id}/${route}`, { revision: item.revision, reviewer: reviewer(), ...body });
     return { ...item, ...saved };
   } catch (error) {
     if (error.status !== 409) throw error;
@@ -100,3 +112,6 @@ export async function undo() {
   await show(await load(last.id));
   return item.decision ? takeBack(last.revision) : keepChoices(choices().slice(0, -1));
 }
+
+for (const sign of ["keydown", "pointerdown", "pointermove"]) addEventListener(sign, () => (activeAt = performance.now()));
+setInterval(() => performance.now() - activeAt < ABSENCE && document.body.ariaBusy !== "true" && keepCompany(), RENEWAL);

@@ -15,6 +15,7 @@ use crate::item::{Item, OnPage};
 use crate::placing::{Placing, clockwise};
 use crate::queue::{Filter, Queues};
 use crate::sample::{Bound, Drawn, Sample};
+use crate::team::{Presence, Share, share};
 
 const MAX_NAME: usize = 80;
 
@@ -102,6 +103,16 @@ impl Desk {
         let ids: Vec<GridId> = wanted.take(count).collect();
         drop(decisions);
         ids.into_iter().map(|id| self.item(id)).collect()
+    }
+
+    pub(crate) fn hold(&self, filter: &Filter, presence: &Presence) -> anyhow::Result<Share> {
+        let (entries, decisions) = (self.queues.after(&*self.run, filter, presence.shown)?, self.decisions()?);
+        let wanted = entries.map(|entry| entry.id()).filter(|&id| filter.decided || decisions.on(id).is_none());
+        let (reviewer, mut shared) = (self.name(presence.reviewer.as_deref()), None);
+        let take = |holds: &mut _| share(holds, presence, &reviewer, wanted.clone(), !filter.decided);
+        // A run that cannot be written to can still be looked at. Its fault shows with the first decision.
+        self.run.amend_notes(&mut |notes| shared = Some(take(&mut notes.holds))).ok();
+        Ok(shared.unwrap_or_else(|| take(&mut Vec::new())))
     }
 
     pub(crate) fn item(&self, id: GridId) -> anyhow::Result<Item> {

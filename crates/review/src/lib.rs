@@ -8,6 +8,7 @@ mod placing;
 mod queue;
 mod routes;
 mod sample;
+mod team;
 
 pub use desk::{Desk, Progress};
 pub use guard::Guard;

@@ -38,7 +38,7 @@ impl Queues {
         run: &dyn StoredRun,
         filter: &'a Filter,
         after: Option<GridId>,
-    ) -> anyhow::Result<impl Iterator<Item = &'a Entry> + use<'a>> {
+    ) -> anyhow::Result<impl Iterator<Item = &'a Entry> + Clone + use<'a>> {
         let is_of_solved = self.is_sample || filter.status == Some(Status::Solved);
         let entries = if is_of_solved { self.solved(run)? } else { &self.doubtful };
         // A grid that a person has added is in no queue, and stands for its page.

@@ -93,6 +93,9 @@ fn about_the_run() -> Router<Arc<Desk>> {
     let items = async |desk: Shared, Query(filter), Query(Window { after, count })| {
         answer(desk, move |desk| desk.items(&filter, after, count.min(MAX_ITEMS)).map(Json)).await
     };
+    let hold = async |desk: Shared, Query(filter), Json(presence)| {
+        answer(desk, move |desk| desk.hold(&filter, &presence).map(Json)).await
+    };
     let item = async |desk: Shared, Path(id)| answer(desk, move |desk| desk.item(id).map(Json)).await;
     let photo = async |desk: Shared, Path(id)| {
         let typed =
@@ -113,6 +116,7 @@ fn about_the_run() -> Router<Arc<Desk>> {
     };
     Router::new()
         .route("/progress", get(progress))
+        .route("/hold", post(hold))
         .route("/items", get(items))
         .route("/items/{id}", get(item))
         .route("/items/{id}/photo", get(photo))

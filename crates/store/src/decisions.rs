@@ -1,7 +1,7 @@
-//! People's decisions about a run's records, in the order in which they were made.
+//! People's decisions about a run's records, in the order in which they were made, and the reviewers' notes.
 
 use futures_util::TryStreamExt;
-use ninefold_record::Decision;
+use ninefold_record::{Decision, Notes};
 use sqlx::types::Json;
 
 use crate::{RunId, Store, StoreError};
@@ -23,5 +23,17 @@ impl Store {
             Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Ok(false),
             added => Ok(added.map(|_| true)?),
         }
+    }
+
+    pub async fn amend_notes(&self, run: RunId, change: impl FnOnce(&mut Notes)) -> Result<(), StoreError> {
+        let mut transaction = self.begin().await?;
+        let locked = sqlx::query_scalar::<_, Json<Notes>>(
+            "INSERT INTO review_notes VALUES ($1, '{}') ON CONFLICT (run_id) DO UPDATE SET run_id = $1 RETURNING notes",
+        );
+        let mut notes = locked.bind(run).fetch_one(&mut *transaction).await?;
+        change(&mut notes);
+        let query = sqlx::query("UPDATE review_notes SET notes = $2 WHERE run_id = $1");
+        query.bind(run).bind(notes).execute(&mut *transaction).await?;
+        Ok(transaction.commit().await?)
     }
 }

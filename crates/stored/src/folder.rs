@@ -6,12 +6,14 @@ use std::sync::Mutex;
 use anyhow::{Context, bail};
 use ninefold_bundle::Bundle;
 use ninefold_record::{
-    Address, Decision, Effort, Entry, ImageId, ImageRecords, Record, RunFolder, Settings, State, StoredRun, Visit,
+    Address, Decision, Effort, Entry, ImageId, ImageRecords, Notes, Record, RunFolder, Settings, State, StoredRun,
+    Visit,
 };
 use ninefold_sources::{Kind, Storage, read_limited};
 
 use crate::archives::Archives;
 use crate::log::Log;
+use crate::notes;
 
 /// Opens a path or an `s3://` address.
 pub type OpenStorage = Box<dyn Fn(&str) -> anyhow::Result<Box<dyn Storage>> + Send + Sync>;
@@ -149,6 +151,10 @@ impl StoredRun for FolderRun {
 
     fn add_decisions(&self, known: usize, decisions: &[Decision]) -> anyhow::Result<bool> {
         if decisions.is_empty() { Ok(true) } else { lock(&self.log).add(known, decisions) }
+    }
+
+    fn amend_notes(&self, change: &mut dyn FnMut(&mut Notes)) -> anyhow::Result<()> {
+        notes::amend(&self.folder, change)
     }
 }
 

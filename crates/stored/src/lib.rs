@@ -4,6 +4,7 @@ mod archives;
 pub mod bundles;
 mod folder;
 mod log;
+mod notes;
 mod services;
 
 pub use folder::{FolderRun, OpenStorage};

@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use ninefold_bundle::{Bundle, Digest};
 use ninefold_record::{
-    Address, Decision, Effort, Entry, ImageId, ImageRecords, Perceived, Record, Settings, StoredRun, Visit,
+    Address, Decision, Effort, Entry, ImageId, ImageRecords, Notes, Perceived, Record, Settings, StoredRun, Visit,
 };
 use ninefold_s3::{Object, ObjectReader, S3, S3Url};
 use ninefold_sources::read_limited;
@@ -198,5 +198,9 @@ impl StoredRun for ServiceRun {
 
     fn add_decisions(&self, known: usize, decisions: &[Decision]) -> anyhow::Result<bool> {
         Ok(self.runtime.block_on(self.store.add_decisions(self.run.id, known, decisions))?)
+    }
+
+    fn amend_notes(&self, change: &mut dyn FnMut(&mut Notes)) -> anyhow::Result<()> {
+        Ok(self.runtime.block_on(self.store.amend_notes(self.run.id, change))?)
     }
 }
