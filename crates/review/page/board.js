@@ -7,7 +7,7 @@ const replaced = (text, index, letter) => text.slice(0, index) + letter + text.s
 const named = (digit) => (Number(digit) ? `${Number(digit) === 8 ? "an" : "a"} ${digit}` : "an empty cell");
 
 /** Where a cell's middle lies in the photo. */
-function middle(lattice, cell) {
+export function middle(lattice, cell) {
   const [row, col] = [Math.floor(cell / 9), cell % 9];
   return [0, 1].map((axis) => (lattice[row][col][axis] + lattice[row + 1][col + 1][axis]) / 2);
 }
@@ -64,10 +64,10 @@ export class Board {
     this.cursor = ((Math.floor(this.cursor / 9) + rows + 9) % 9) * 9 + ((this.cursor + cols + 9) % 9);
   }
 
-  /** A digit keeps its cell's style. In an empty cell it is handwriting, if the page has any. */
+  /** A digit keeps its cell's role. In an empty cell it is an entry, if the page has any. */
   type(digit) {
-    const isPrint = this.digits[this.cursor] === "0" ? this.digits === this.givens : this.givens[this.cursor] !== "0";
-    this.#set(digit, isPrint ? digit : "0");
+    const isClue = this.digits[this.cursor] === "0" ? this.digits === this.givens : this.givens[this.cursor] !== "0";
+    this.#set(digit, isClue ? digit : "0");
   }
 
   switchStyle() {
@@ -81,10 +81,10 @@ export class Board {
     return [...new Set([...told, ...CELLS.filter((cell) => this.#isMistake(cell)), ...(this.check?.conflicts ?? [])])];
   }
 
-  jump(step) {
+  /** The marked cell after the cursor, or with a `step` of -1 before it; undefined past either end. */
+  nextMarked(step) {
     const marked = this.marked();
-    const at = marked.indexOf(this.cursor);
-    this.cursor = marked.at(at < 0 ? Math.min(step, 0) : (at + step) % marked.length) ?? this.cursor;
+    return marked[marked.indexOf(this.cursor) + step];
   }
 
   /** How a cell is shown: its `text` and `style`, any `mark` with its `note`, beside that any `doubt`, and `why`. */
@@ -102,9 +102,9 @@ export class Board {
     const mistakes = CELLS.filter((cell) => this.#isMistake(cell)).length;
     const counted = ["", ", and the player made 1 mistake"][mistakes] ?? `, and the player made ${mistakes} mistakes`;
     const texts = {
-      one: [`The print has one solution${counted}.`, "good"],
-      several: ["The print has several solutions. Is a printed digit missing?", "bad"],
-      none: ["The print has no solution.", "bad"],
+      one: [`The clues have one solution${counted}.`, "good"],
+      several: ["The clues have several solutions. Is one missing?", "bad"],
+      none: ["The clues have no solution.", "bad"],
     };
     return texts[this.check?.solutions] ?? ["", ""];
   }

@@ -2,11 +2,12 @@
 
 import { current, linkTo } from "./address.js";
 import { api } from "./api.js";
-import { Board } from "./board.js";
+import { Board, middle } from "./board.js";
 import { draftOf, keepDraft } from "./memory.js";
 import { drawPhoto, drawStraight } from "./pictures.js";
 import { $, badgeOf, nameOf, percent } from "./text.js";
 import { once, perform, present } from "./turns.js";
+import { centreOn, magnification, zoomBy } from "./viewer.js";
 
 /** The grid on the page, if there is one. */
 export let item = null;
@@ -32,15 +33,22 @@ export async function edit(next) {
   board = new Board({ ...(reread || item), ...placed, photo: undefined }, accepted);
   board.change(draftOf(item.id));
   changed();
+  if (!document.activeElement.closest("header")) $("board").focus({ preventScroll: true });
 }
 
 /** With null, it shows the grid's own corners. */
 export function place(corners) {
   placing = corners ?? (board.seen.corners ? null : []);
   $("work").classList.toggle("placing", Boolean(placing));
-  drawPhoto($("photo"), item.photo, placing ?? board.seen.corners, item.others);
+  drawPhoto($("photo"), item.photo, placing ?? board.seen.corners, item.others, magnification());
   const ask = `Click the grid's four corners (${4 - placing?.length} to go), or press X if there is no Sudoku here.`;
   $("photo-caption").textContent = item.photoError ?? (placing ? ask : `Confidence ${percent(board.seen.confidence ?? 1)}`);
+}
+
+export function zoom(steps) {
+  zoomBy(steps);
+  place(placing);
+  if (!placing) drawBoard();
 }
 
 /** Answers can overtake each other, so one counts only for the grid that it was asked of. */
@@ -50,6 +58,7 @@ export async function changed() {
     drawn = seen;
     $("detail").textContent = item.decision ? `By ${item.decision.reviewer}.` : (seen.detail ?? "");
     drawStraight($("straight"), item.photo, seen.lattice);
+    zoomBy(null);
     place(null);
     present();
   }
@@ -68,6 +77,7 @@ export const onBoard = (change) =>
     if (!item || placing) return;
     change();
     changed();
+    $("board").focus({ preventScroll: true });
   });
 
 function drawBoard() {
@@ -82,6 +92,7 @@ function drawBoard() {
     }
   }
   [$("rules").textContent, $("rules").className] = board.summary();
+  if (item.photo && board.seen.lattice && !placing) centreOn(item.photo, middle(board.seen.lattice, board.cursor));
 }
 
 for (const cells of [$("board"), $("marks")]) {

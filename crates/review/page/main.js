@@ -1,11 +1,12 @@
 // Turns keys and clicks into actions.
 
 import { goBack, visit } from "./address.js";
-import { board, item, onBoard, place, placing } from "./editor.js";
+import { board, item, onBoard, place, placing, zoom } from "./editor.js";
 import { clickedPoint } from "./pictures.js";
 import { advance, arrive, decide, readAt, takeBack, undo } from "./review.js";
 import { $ } from "./text.js";
 import { interrupt, once, perform } from "./turns.js";
+import { brighten } from "./viewer.js";
 
 const ACTIONS = {
   accept: once("seen", () => {
@@ -22,23 +23,29 @@ const ACTIONS = {
   turn: () => item && !placing && readAt([...board.seen.corners.slice(1), board.seen.corners[0]], true),
   corners: () => item && place([]),
   cancel: () => item && place(null),
+  zoomIn: () => item && zoom(1),
+  zoomOut: () => item && zoom(-1),
+  brighten,
   style: onBoard(() => board.switchStyle()),
+  ...Object.fromEntries([..."0123456789"].map((digit) => [digit, onBoard(() => board.type(digit))])),
 };
 
 const KEYS = {
   Enter: ACTIONS.accept, x: ACTIONS.reject, t: ACTIONS.takeBack, n: ACTIONS.next, b: ACTIONS.back, u: ACTIONS.undo,
   c: ACTIONS.corners, r: ACTIONS.turn, Escape: ACTIONS.cancel, " ": ACTIONS.style,
+  "+": ACTIONS.zoomIn, "=": ACTIONS.zoomIn, "-": ACTIONS.zoomOut, l: ACTIONS.brighten,
   ArrowUp: onBoard(() => board.move(-1, 0)), ArrowDown: onBoard(() => board.move(1, 0)),
   ArrowLeft: onBoard(() => board.move(0, -1)), ArrowRight: onBoard(() => board.move(0, 1)),
-  Backspace: onBoard(() => board.type("0")), Delete: onBoard(() => board.type("0")),
-  ...Object.fromEntries([..."0123456789"].map((digit) => [digit, onBoard(() => board.type(digit))])),
+  Backspace: ACTIONS[0], Delete: ACTIONS[0], ...Object.fromEntries([..."0123456789"].map((digit) => [digit, ACTIONS[digit]])),
 };
 
 addEventListener("keydown", (event) => {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (event.target.closest("header")) return ["Enter", "Escape"].includes(key) && event.target.blur();
   if (event.target.closest("button, a") && ["Enter", " "].includes(key)) return event.repeat && event.preventDefault();
-  const jump = key === "Tab" && item ? onBoard(() => board.jump(event.shiftKey ? -1 : 1)) : null;
+  // Past the last marked cell, Tab leaves the board.
+  const marked = key === "Tab" && event.target === $("board") ? board.nextMarked(event.shiftKey ? -1 : 1) : undefined;
+  const jump = marked === undefined ? null : onBoard(() => (board.cursor = marked));
   const action = event.ctrlKey || event.metaKey ? key === "z" && ACTIONS.undo : !event.altKey && (jump ?? KEYS[key]);
   if (!action) return;
   event.preventDefault();
@@ -54,6 +61,10 @@ $("photo").addEventListener("click", (event) =>
     if (corners.length === 4) await readAt(corners, false);
   }),
 );
+for (const digit of "1234567890") {
+  const key = Object.assign(document.createElement("button"), { textContent: digit === "0" ? "⌫" : digit, tabIndex: -1 });
+  Object.assign($("keypad").appendChild(key), { ariaLabel: digit === "0" ? "Empty" : digit }).dataset.action = digit;
+}
 for (const button of document.querySelectorAll("[data-action]")) {
   // A click leaves the keys to the board.
   button.addEventListener("mousedown", (event) => event.preventDefault());

@@ -6,12 +6,12 @@ const MARGIN = 0.25;
 const OUTLINE = "#19d38c";
 
 /** `points` are the corners so far, in the photo's own pixels, and `others` the page's other grids. */
-export function drawPhoto(canvas, photo, points, others) {
-  const scale = photo ? LONGEST / Math.max(photo.width, photo.height, LONGEST) : 1;
+export function drawPhoto(canvas, photo, points, others, magnification) {
+  const scale = photo ? Math.min(1, (magnification * LONGEST) / Math.max(photo.width, photo.height)) : 1;
   [canvas.width, canvas.height] = photo ? [photo.width * scale, photo.height * scale] : [1, 1];
   if (!photo) return;
   const context = canvas.getContext("2d");
-  const width = Math.max(photo.width, photo.height) / 250;
+  const width = Math.max(photo.width, photo.height) / 250 / magnification;
   context.scale(scale, scale);
   context.drawImage(photo, 0, 0);
   Object.assign(context, { strokeStyle: OUTLINE, fillStyle: OUTLINE, lineWidth: width, lineJoin: "round" });

@@ -31,7 +31,7 @@ const FILES: [&[(&str, &str, &str)]; 3] = [
     &[("/style.css", "text/css; charset=utf-8", include_str!("../page/style.css"))],
     scripts![
         "address", "api", "board", "editor", "main", "memory", "pictures", "progress", "queue", "review", "text",
-        "turns"
+        "turns", "viewer"
     ],
 ];
 
