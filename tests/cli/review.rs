@@ -122,6 +122,26 @@ fn a_sample_counts_only_what_was_found_wrong_and_its_bound_allows_for_what_is_un
 }
 
 #[test]
+fn a_batch_takes_just_what_was_counted_and_is_no_check_for_a_sample() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 230 --size 240 --handwriting 0 --blur 0 --out photos");
+    scratch.ok("run photos --out run");
+    let review = scratch.review("run");
+    let solved = review.get("progress?status=solved")["total"].as_u64().unwrap();
+    let accept_all = |count: u64| review.post("decisions?status=solved", &json!({"accept": true, "all": count}));
+    review.decide(&review.queue("status=solved")[0], json!({"verdict": "rejected"}));
+
+    assert_eq!(accept_all(solved).0, 400);
+    let (_, saved) = accept_all(solved - 1);
+
+    assert_eq!(scratch.ok("export run --status accepted").lines().count() as u64, solved - 1);
+    assert_eq!(scratch.review("run --sample 230").get("progress")["decided"], 1);
+    review.decide(&review.queue("status=accepted")[0], json!({"verdict": "rejected"}));
+    assert_eq!(review.post("undo", &saved).1, solved - 2);
+    assert_eq!(column(&json_lines(&scratch.ok("export run --status accepted,rejected")), "status"), ["rejected"; 2]);
+}
+
+#[test]
 fn a_page_that_outlives_its_server_decides_about_its_own_grid_or_none() {
     let (scratch, rejected) = (Scratch::new(), json!({"verdict": "rejected", "revision": 0}).to_string());
     let photos = ["printed", "handwritten", "mistakes"].map(|name| mirrored(&example(&format!("{name}.jpg"))));

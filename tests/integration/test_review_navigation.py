@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import Browser, expect
 
 from product import Ninefold, wait_until
-from reviewer import decided, look, mirrored_photos, mirrored_run, press, reviewing, serving, visiting
+from reviewer import decided, example, look, mirrored_photos, mirrored_run, press, reviewing, serving, visiting
 
 
 def test_a_grid_has_an_address_and_back_and_undo_survive_a_reload(browser: Browser, ninefold: Ninefold) -> None:
@@ -36,20 +36,24 @@ def test_a_grid_has_an_address_and_back_and_undo_survive_a_reload(browser: Brows
             expect(other.locator("#notice")).to_contain_text("another run")
 
 
-@pytest.mark.parametrize("kept_in", ["folder", "services"])
-def test_two_reviewers_each_get_their_own_grids(
-    browser: Browser, ninefold: Ninefold, kept_in: str, request: pytest.FixtureRequest
-) -> None:
-    if kept_in == "services":
-        ninefold.env = request.getfixturevalue("system").client.env
+@pytest.fixture(params=["folder", "services"])
+def run(ninefold: Ninefold, request: pytest.FixtureRequest) -> str:
+    """The name of a run of six doubtful photos and a solved one."""
+    name = ninefold.folder.name
     mirrored_photos(ninefold, *(f"{number}.jpg" for number in range(6)))
-    ninefold(
-        *(["run", "photos", "--out=team"] if kept_in == "folder" else ["submit", "photos", "--name=team", "--wait"])
-    )
+    example("handwritten.jpg").save(ninefold.folder / "photos/Solved 100%.jpg", quality=95)
+    if request.param == "services":
+        ninefold.env = request.getfixturevalue("system").client.env
+        ninefold("submit", "photos", "--name", name, "--wait")
+    else:
+        ninefold("run", "photos", "--out", name)
+    return name
 
+
+def test_two_reviewers_each_get_their_own_grids(browser: Browser, ninefold: Ninefold, run: str) -> None:
     with (
-        reviewing(browser, ninefold, "--reviewer=Ada", run="team") as first,
-        reviewing(browser, ninefold, "--reviewer=Bob", run="team") as second,
+        reviewing(browser, ninefold, "--reviewer=Ada", run=run) as first,
+        reviewing(browser, ninefold, "--reviewer=Bob", run=run) as second,
     ):
         look(first)
         look(second)
@@ -57,11 +61,11 @@ def test_two_reviewers_each_get_their_own_grids(
         second.goto(second.url.split("#")[0] + "#" + first.url.split("#")[1])
         expect(second.locator("#company")).to_contain_text("Ada")
         second.goto(second_own)
-        while len(decided(ninefold, "team")) < 6:
+        while len(decided(ninefold, run)) < 6:
             for page in (first, second):
                 press(page, "Enter" if page.locator("#work").is_visible() else "n")
                 expect(page.locator("#notice")).to_be_hidden()
-    assert {row["reviewer"] for row in decided(ninefold, "team")} == {"Ada", "Bob"}
+    assert {row["reviewer"] for row in decided(ninefold, run)} == {"Ada", "Bob"}
 
 
 def test_a_grid_that_is_abandoned_goes_to_someone_else(browser: Browser, ninefold: Ninefold) -> None:
@@ -79,3 +83,30 @@ def test_a_grid_that_is_abandoned_goes_to_someone_else(browser: Browser, ninefol
             expect(second.locator("#file")).to_have_text("a.jpg")
             second.goto("about:blank")
             wait_until("the closed page has let go", lambda: json.loads(notes.read_text())["holds"] == [])
+
+
+def test_the_gallery_finds_a_file_and_decides_about_many(browser: Browser, ninefold: Ninefold, run: str) -> None:
+    with reviewing(browser, ninefold, run=run) as page:
+        tiles = page.locator("#tiles li")
+        press(page, "g")
+        expect(tiles).to_have_count(6)
+        page.wait_for_function("() => [...document.images].every(image => image.naturalWidth > 0)")
+        tiles.filter(has_text="2.jpg").get_by_role("checkbox").check()
+        press(page, "x")
+        expect(tiles).to_have_count(5)
+        page.check("#all")
+        page.once("dialog", lambda question: question.accept())
+        press(page, "Enter")
+        expect(page.locator("#notice")).to_contain_text("5 accepted")
+        assert [(row["status"], row["checked"]) for row in decided(ninefold, run)].count(("accepted", "batch")) == 5
+        page.reload()
+        press(page, "u")
+        assert [(row["file"], row["status"]) for row in decided(ninefold, run)] == [("2.jpg", "rejected")]
+
+        page.fill("#name", "solved 100%")
+        press(page, "Enter")
+        expect(tiles).to_have_count(1)
+        tiles.get_by_role("link").click()
+        expect(page.locator("#file")).to_have_text("Solved 100%.jpg")
+        press(page, "Enter")
+    assert [row["checked"] for row in decided(ninefold, run) if row["status"] == "accepted"] == ["whole"]

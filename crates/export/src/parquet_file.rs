@@ -16,7 +16,7 @@ use crate::row::Row;
 /// Rows in a group, without probabilities and with them. They bound the memory.
 const GROUP_ROWS: [usize; 2] = [32_768, 2048];
 
-const TEXTS: [&str; 17] = [
+const TEXTS: [&str; 18] = [
     "source",
     "file",
     "sha256",
@@ -34,6 +34,7 @@ const TEXTS: [&str; 17] = [
     "split",
     "reading_hash",
     "handwritten",
+    "checked",
 ];
 const NUMBERS: [&str; 3] = ["item", "page", "grid"];
 /// Lists of cells. Each element has four whole numbers, and may have a probability.
@@ -164,6 +165,7 @@ impl<W: Write + Send> ParquetFile<W> {
             row.split.map(str::to_owned),
             row.reading_hash(),
             reading.handwritten.clone(),
+            row.checked().map(str::to_owned),
         ];
         self.texts
             .iter_mut()

@@ -49,6 +49,13 @@ pub fn jpeg(image: &RgbImage) -> anyhow::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// With no side longer than `most`.
+pub fn shrunk(image: RgbImage, most: u32) -> RgbImage {
+    let scale = f64::from(most) / f64::from(image.width().max(image.height()));
+    let side = |side: u32| (f64::from(side) * scale).round().max(1.0) as u32;
+    if scale < 1.0 { imageops::thumbnail(&image, side(image.width()), side(image.height())) } else { image }
+}
+
 /// The grid, square and upright, with `margin` cells of the page around it.
 pub fn straightened(image: &RgbImage, lattice: &Lattice, margin: f32, side: u32) -> RgbImage {
     // Sampling a much larger photo would skip over thin strokes.

@@ -77,6 +77,7 @@ pub(crate) struct Flat {
     pub reading_hash: String,
     pub handwritten: String,
     pub doubts: String,
+    pub checked: &'static str,
 }
 
 /// Shows `visit` every record of the run, exported or not.
@@ -196,6 +197,10 @@ impl<'a> Row<'a> {
         if self.decision.is_some() { "person" } else { "machine" }
     }
 
+    pub(crate) fn checked(&self) -> Option<&'static str> {
+        self.decision?.checked.map(Into::into)
+    }
+
     pub(crate) fn reading_hash(&self) -> Option<String> {
         Some(ninefold_labels::reading_hash(&self.record.reading.digits?, self.record.reading.givens.as_ref()))
     }
@@ -242,6 +247,7 @@ impl<'a> Row<'a> {
             reading_hash: self.reading_hash().unwrap_or_default(),
             handwritten: reading.handwritten.clone().unwrap_or_default(),
             doubts: json(&reading.doubts),
+            checked: self.checked().unwrap_or_default(),
         }
     }
 }

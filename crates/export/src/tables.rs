@@ -83,6 +83,7 @@ struct Author<'a> {
     labelled_by: &'static str,
     reviewer: Option<&'a str>,
     reading_hash: Option<String>,
+    checked: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -99,6 +100,7 @@ impl<'a> Line<'a> {
             labelled_by: row.labelled_by(),
             reviewer: row.decision.map(|decision| decision.reviewer.as_str()),
             reading_hash: row.reading_hash(),
+            checked: row.checked(),
         };
         Self {
             image: &record.image,

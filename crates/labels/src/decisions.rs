@@ -1,6 +1,6 @@
 //! Labels, taken as a person's decisions about a run's grids.
 
-use ninefold_record::{Corners, Decision, Decisions, Record, StoredRun, Verdict};
+use ninefold_record::{Checked, Corners, Decision, Decisions, Record, StoredRun, Verdict};
 
 use crate::{Label, LabelError, Labels, Matcher, Origin};
 
@@ -88,6 +88,6 @@ impl Label {
     fn decision(&self, record: &Record, reviewer: &str) -> Option<Decision> {
         let corners = self.placed().map(|(corners, _)| corners).filter(|&own| Some(own) != record.reading.corners);
         let verdict = Verdict::Accepted { digits: self.digits, givens: self.givens, corners, pencil: None };
-        Decision::on(record, verdict, reviewer)
+        Decision::on(record, verdict, Checked::Imported, reviewer)
     }
 }

@@ -34,6 +34,18 @@ pub enum Verdict {
     Undecided,
 }
 
+/// How much of a grid the person looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Checked {
+    Whole,
+    /// It was one of many that were decided at once.
+    Batch,
+    /// The label was made elsewhere.
+    Imported,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
     pub sha256: Digest,
@@ -44,6 +56,8 @@ pub struct Decision {
     pub centre: Option<[f64; 2]>,
     #[serde(flatten)]
     pub verdict: Verdict,
+    /// `None` in the decisions of 0.1.0, which were of whole grids or imported.
+    pub checked: Option<Checked>,
     pub reviewer: String,
     pub at: DateTime<Utc>,
     /// Who has put this back in force, by taking back the decision that had replaced it.
@@ -52,6 +66,11 @@ pub struct Decision {
 }
 
 impl Verdict {
+    /// Of a reading as it is, if there is one.
+    pub fn accepting(reading: &Reading) -> Option<Self> {
+        Some(Self::Accepted { digits: reading.digits?, givens: reading.givens, corners: None, pencil: None })
+    }
+
     /// Where the person has placed the grid.
     pub fn corners(&self) -> Option<Corners> {
         if let Self::Accepted { corners, .. } = self { *corners } else { None }
@@ -60,7 +79,7 @@ impl Verdict {
 
 impl Decision {
     /// `None` for a record of a file that could not be read.
-    pub fn on(record: &Record, verdict: Verdict, reviewer: &str) -> Option<Self> {
+    pub fn on(record: &Record, verdict: Verdict, checked: Checked, reviewer: &str) -> Option<Self> {
         Some(Self {
             sha256: record.sha256?,
             file: record.image.file.clone(),
@@ -68,6 +87,7 @@ impl Decision {
             grid: record.grid,
             centre: record.reading.corners.map(|corners| corners.centre()),
             verdict,
+            checked: Some(checked),
             reviewer: reviewer.to_owned(),
             at: Utc::now().trunc_subsecs(0),
             restored_by: None,
@@ -153,6 +173,12 @@ impl Decisions {
 
     pub fn revision(&self, id: GridId) -> Revision {
         self.history(id).pop().unwrap_or(0)
+    }
+
+    /// The grids that still have one of these revisions.
+    pub fn standing_at(&self, revisions: Range<Revision>) -> impl Iterator<Item = GridId> {
+        let made = (1..).zip(&self.log).take(revisions.end.saturating_sub(1)).skip(revisions.start.saturating_sub(1));
+        made.filter(|(revision, decision)| self.revision(decision.id()) == *revision).map(|(_, decision)| decision.id())
     }
 
     /// Fails if a decision stands that someone who saw the grid at `revision` does not know of.

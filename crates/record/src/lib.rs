@@ -13,7 +13,7 @@ mod tally;
 mod unreadable;
 mod writer;
 
-pub use decision::{Decision, Decisions, Revision, Superseded, Verdict};
+pub use decision::{Checked, Decision, Decisions, Revision, Superseded, Verdict};
 pub use folder::{FolderError, RunFolder};
 pub use index::{Address, Entry, GridId};
 pub use manifest::{ArchiveRead, Effort, Manifest, Settings, SourceName, State};

@@ -1,5 +1,7 @@
 //! What every command that takes a RUN can do with it, be it a folder or on the services.
 
+use std::collections::HashSet;
+
 use ninefold_bundle::{Bundle, Calibration, Digest};
 
 use crate::{Address, Decision, Effort, Entry, Notes, Perceived, Record, Settings};
@@ -32,6 +34,9 @@ pub trait StoredRun: Send + Sync {
 
     /// The entries of the records that are solved, or of all the others.
     fn entries(&self, solved: bool) -> anyhow::Result<Vec<Entry>>;
+
+    /// The [prefixes](Digest::prefix) of the hashes of the files that have `part` in their name, in either case.
+    fn images_named(&self, part: &str) -> anyhow::Result<HashSet<u64>>;
 
     fn image(&self, address: Address) -> anyhow::Result<ImageRecords>;
 

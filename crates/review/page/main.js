@@ -2,24 +2,27 @@
 
 import { goBack, visit } from "./address.js";
 import { board, item, onBoard, place, placing, zoom } from "./editor.js";
+import { decideSelected, gallery } from "./gallery.js";
 import { clickedPoint } from "./pictures.js";
-import { advance, arrive, decide, readAt, takeBack, undo } from "./review.js";
+import { advance, arrive, decide, readAt, switchView, takeBack, undo } from "./review.js";
 import { $ } from "./text.js";
 import { interrupt, once, perform } from "./turns.js";
 import { brighten } from "./viewer.js";
 
 const ACTIONS = {
   accept: once("seen", () => {
+    if (gallery) return decideSelected(true);
     if (!item || placing) return null;
     if (!item.photo) return interrupt("A grid cannot be accepted without its photo.");
     const { seen, digits, givens } = board;
     return decide({ verdict: "accepted", digits, givens, ...(seen.placed && { corners: seen.corners, pencil: seen.pencil }) });
   }),
-  reject: once("seen", () => item && decide({ verdict: "rejected" })),
+  reject: once("seen", () => (gallery ? decideSelected(false) : item && decide({ verdict: "rejected" }))),
   takeBack: once("seen", () => item?.decision && takeBack()),
   next: advance,
   back: () => goBack().then(arrive),
   undo,
+  gallery: switchView,
   turn: () => item && !placing && readAt([...board.seen.corners.slice(1), board.seen.corners[0]], true),
   corners: () => item && place([]),
   cancel: () => item && place(null),
@@ -33,7 +36,7 @@ const ACTIONS = {
 const KEYS = {
   Enter: ACTIONS.accept, x: ACTIONS.reject, t: ACTIONS.takeBack, n: ACTIONS.next, b: ACTIONS.back, u: ACTIONS.undo,
   c: ACTIONS.corners, r: ACTIONS.turn, Escape: ACTIONS.cancel, " ": ACTIONS.style,
-  "+": ACTIONS.zoomIn, "=": ACTIONS.zoomIn, "-": ACTIONS.zoomOut, l: ACTIONS.brighten,
+  "+": ACTIONS.zoomIn, "=": ACTIONS.zoomIn, "-": ACTIONS.zoomOut, l: ACTIONS.brighten, g: ACTIONS.gallery,
   ArrowUp: onBoard(() => board.move(-1, 0)), ArrowDown: onBoard(() => board.move(1, 0)),
   ArrowLeft: onBoard(() => board.move(0, -1)), ArrowRight: onBoard(() => board.move(0, 1)),
   Backspace: ACTIONS[0], Delete: ACTIONS[0], ...Object.fromEntries([..."0123456789"].map((digit) => [digit, ACTIONS[digit]])),
@@ -41,8 +44,9 @@ const KEYS = {
 
 addEventListener("keydown", (event) => {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  if (event.target.closest("header")) return ["Enter", "Escape"].includes(key) && event.target.blur();
+  if (event.target.closest("header :is(input, select)")) return ["Enter", "Escape"].includes(key) && event.target.blur();
   if (event.target.closest("button, a") && ["Enter", " "].includes(key)) return event.repeat && event.preventDefault();
+  if (gallery && (key === " " || key.startsWith("Arrow"))) return;
   // Past the last marked cell, Tab leaves the board.
   const marked = key === "Tab" && event.target === $("board") ? board.nextMarked(event.shiftKey ? -1 : 1) : undefined;
   const jump = marked === undefined ? null : onBoard(() => (board.cursor = marked));
@@ -70,14 +74,16 @@ for (const button of document.querySelectorAll("[data-action]")) {
   button.addEventListener("mousedown", (event) => event.preventDefault());
   button.addEventListener("click", (event) => perform(ACTIONS[button.dataset.action], event));
 }
-for (const filter of [$("status"), $("reason"), $("decided")]) {
-  filter.addEventListener("change", () => {
-    if (filter === $("status")) $("reason").value = "";
-    filter.blur();
-    visit({ status: $("status").value, reason: $("reason").value, decided: $("decided").checked });
-    perform(arrive);
-  });
-}
+$("filters").addEventListener("change", ({ target }) => {
+  if (target === $("status")) $("reason").value = "";
+  // A file is looked for among all, and what is found is shown side by side.
+  const isSearch = target === $("name") && target.value !== "";
+  if (isSearch && $("status").value === "") [$("status").value, $("decided").checked] = ["all", true];
+  const fields = Object.fromEntries(["status", "reason", "confidence", "name"].map((field) => [field, $(field).value.trim()]));
+  target.blur();
+  visit({ ...fields, decided: $("decided").checked, view: (gallery || isSearch) && "gallery" });
+  perform(arrive);
+});
 $("reviewer").value = localStorage.reviewer ?? "";
 $("reviewer").addEventListener("change", () => (localStorage.reviewer = $("reviewer").value));
 addEventListener("popstate", () => perform(arrive));

@@ -21,4 +21,5 @@ export async function showProgress(filter, colleagues) {
   const bound = sample && `With 95% confidence, at most ${percent(sample.at_most)} of the solved grids are wrong${left ? ", counting those as wrong" : ""}.`;
   $("done").firstChild.textContent = left ? "That was the last one" : "Nothing is left to review";
   $("done").lastChild.textContent = [advice, bound].filter(Boolean).join(" ");
+  return { total, decided };
 }

@@ -3,6 +3,7 @@
 import { current, settleOn, visit } from "./address.js";
 import { api } from "./api.js";
 import { board, changed, edit, item, place, placing } from "./editor.js";
+import { closeGallery, gallery, openGallery } from "./gallery.js";
 import { choices, keepChoices, keepDraft } from "./memory.js";
 import { showProgress } from "./progress.js";
 import { hold, load, reviewer } from "./queue.js";
@@ -25,17 +26,34 @@ let origin = null;
 /** Shows what the address names, or else the queue's first grid. */
 export async function arrive() {
   if (location.hash === arrived) return;
-  const { grid, isForeign, ...rest } = current();
+  const { grid, view, after, isForeign, ...rest } = current();
   if (isForeign) notify("That address was of another run than the one that is being reviewed here.");
   filter = rest;
-  [$("status").value, $("decided").checked] = [filter.status ?? "", Boolean(filter.decided)];
-  await (grid ? show(grid === END ? null : await load(grid), settleOn) : goOnFrom(null, settleOn));
+  for (const field of ["status", "confidence", "name"]) $(field).value = filter[field] ?? "";
+  $("decided").checked = Boolean(filter.decided);
+  if (view === "gallery") return browse(after);
+  return grid ? show(grid === END ? null : await load(grid), settleOn) : goOnFrom(null, settleOn);
+}
+
+async function browse(after) {
+  await openGallery(filter, after);
+  await edit(null);
+  [arrived, origin, $("done").hidden] = [location.hash, null, true];
+  present();
+  keepCompany();
+}
+
+/** Goes to the gallery, or back to one grid at a time. */
+export function switchView() {
+  visit({ ...filter, view: !gallery && "gallery" });
+  return arrive();
 }
 
 async function show(next, note = visit, share = null) {
   note({ ...filter, grid: next?.id ?? END });
   [arrived, origin, activeAt] = [location.hash, null, performance.now()];
   await edit(next);
+  closeGallery();
   $("done").hidden = Boolean(next);
   $("company").textContent = "";
   present();
@@ -55,7 +73,11 @@ async function goOnFrom(id, note) {
   return show(share.shown && (await load(share.shown)), note, share);
 }
 
-export const advance = async () => (origin ? show(await load(origin)) : goOnFrom(item?.id));
+export async function advance() {
+  if (!gallery) return origin ? show(await load(origin)) : goOnFrom(item?.id);
+  visit({ ...filter, view: "gallery", after: !gallery.isLast && gallery.items.at(-1).id });
+  return arrive();
+}
 
 /** Corners that lie on another grid of the page, or on none, lead to that grid or to a new one. */
 export async function readAt(corners, ordered) {
@@ -101,6 +123,14 @@ export async function takeBack(revision = item.revision) {
   await show(restored);
 }
 
+async function takeBackMany(revisions) {
+  const count = await api("undo", { revisions, reviewer: reviewer() });
+  keepChoices(choices().slice(0, -1));
+  arrived = null;
+  await arrive();
+  notify(`${count.toLocaleString()} taken back.`);
+}
+
 /** Takes back the last of these that there is: a corner, a change to the board, a further grid, a decision. */
 export async function undo() {
   if (item && placing?.length) return place(placing.slice(0, -1));
@@ -109,6 +139,7 @@ export async function undo() {
   if (origin) return advance();
   const last = choices().at(-1);
   if (!last) return null;
+  if (last.revisions) return takeBackMany(last.revisions);
   await show(await load(last.id));
   return item.decision ? takeBack(last.revision) : keepChoices(choices().slice(0, -1));
 }

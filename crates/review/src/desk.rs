@@ -6,23 +6,27 @@ use std::sync::{Mutex, MutexGuard};
 use anyhow::Context;
 use ninefold_bundle::Digest;
 use ninefold_export::pictures;
-use ninefold_record::{Corners, Decision, Decisions, GridId, Reason, Revision, StoredRun, Verdict};
+use ninefold_record::{Checked, Corners, Decision, Decisions, Entry, GridId, Reason, Revision, StoredRun, Verdict};
 use ninefold_sudoku::Cell;
+use ninefold_vision::Lattice;
 use ninefold_vision::runtime::Runtime;
 use serde::Serialize;
 
 use crate::item::{Item, OnPage};
 use crate::placing::{Placing, clockwise};
 use crate::queue::{Filter, Queues};
-use crate::sample::{Bound, Drawn, Sample};
+use crate::sample::{Bound, Drawn, Sample, is_a_check};
 use crate::team::{Presence, Share, share};
 
 const MAX_NAME: usize = 80;
+/// In pixels, and in cells of the page around the grid.
+const THUMBNAIL_SIDE: u32 = 288;
+const THUMBNAIL_MARGIN: f32 = 0.25;
 
 pub struct Desk {
-    run: Box<dyn StoredRun>,
+    pub(crate) run: Box<dyn StoredRun>,
     reviewer: String,
-    queues: Queues,
+    pub(crate) queues: Queues,
     sample: Option<Drawn>,
     decisions: Mutex<Decisions>,
     placing: Placing,
@@ -86,7 +90,7 @@ impl Desk {
         let (entries, decisions) = (self.queues.after(&*self.run, filter, None)?, self.decisions()?);
         let (mut total, mut decided, mut reasons) = (0, 0, BTreeMap::new());
         for entry in entries {
-            (total, decided) = (total + 1, decided + usize::from(decisions.on(entry.id()).is_some()));
+            (total, decided) = (total + 1, decided + usize::from(self.counted(&decisions, entry.id()).is_some()));
         }
         for entry in &self.queues.doubtful {
             let left = usize::from(decisions.on(entry.id()).is_none());
@@ -99,17 +103,18 @@ impl Desk {
     /// The grids of the queue that come next.
     pub(crate) fn items(&self, filter: &Filter, after: Option<GridId>, count: usize) -> anyhow::Result<Vec<Item>> {
         let (entries, decisions) = (self.queues.after(&*self.run, filter, after)?, self.decisions()?);
-        let wanted = entries.map(|entry| entry.id()).filter(|&id| filter.decided || decisions.on(id).is_none());
-        let ids: Vec<GridId> = wanted.take(count).collect();
+        let wanted: Vec<&Entry> =
+            entries.filter(|entry| filter.wants(self.counted(&decisions, entry.id()))).take(count).collect();
         drop(decisions);
-        ids.into_iter().map(|id| self.item(id)).collect()
+        let item = |entry: &Entry| self.page_of(entry)?.item(entry.id(), &*self.decisions()?, self.run.settings());
+        wanted.into_iter().map(item).collect()
     }
 
     pub(crate) fn hold(&self, filter: &Filter, presence: &Presence) -> anyhow::Result<Share> {
         let (entries, decisions) = (self.queues.after(&*self.run, filter, presence.shown)?, self.decisions()?);
-        let wanted = entries.map(|entry| entry.id()).filter(|&id| filter.decided || decisions.on(id).is_none());
+        let wanted = entries.map(|entry| entry.id()).filter(|&id| filter.wants(self.counted(&decisions, id)));
         let (reviewer, mut shared) = (self.name(presence.reviewer.as_deref()), None);
-        let take = |holds: &mut _| share(holds, presence, &reviewer, wanted.clone(), !filter.decided);
+        let take = |holds: &mut _| share(holds, presence, &reviewer, wanted.clone(), !filter.is_browsing());
         // A run that cannot be written to can still be looked at. Its fault shows with the first decision.
         self.run.amend_notes(&mut |notes| shared = Some(take(&mut notes.holds))).ok();
         Ok(shared.unwrap_or_else(|| take(&mut Vec::new())))
@@ -124,6 +129,17 @@ impl Desk {
     pub(crate) fn photo(&self, id: GridId) -> anyhow::Result<(Vec<u8>, &'static str)> {
         let photo = self.run.photo(&self.page(id)?.records[0])?;
         if photo.starts_with(b"\xff\xd8") { Ok((photo, "jpg")) } else { pictures::portable(photo, id.page.into()) }
+    }
+
+    /// A JPEG of the grid straightened, or of the page if it has none.
+    pub(crate) fn thumbnail(&self, id: GridId) -> anyhow::Result<Vec<u8>> {
+        let page = self.page(id)?;
+        let image = pictures::in_colour(&self.run.photo(&page.records[0])?, id.page.into())?;
+        let outline = self.decisions().and_then(|decisions| Ok(decisions.outline(&page.record(id, &decisions)?)))?;
+        pictures::jpeg(&match outline.map(|corners| Lattice::flat(&corners.0.into())) {
+            Some(lattice) => pictures::straightened(&image, &lattice, THUMBNAIL_MARGIN, THUMBNAIL_SIDE),
+            None => pictures::shrunk(image, THUMBNAIL_SIDE),
+        })
     }
 
     /// The grid at these corners, as it reads there. Unless they are `ordered`, it may be another one of the page.
@@ -151,7 +167,10 @@ impl Desk {
             decisions.ensure_unchanged(decided, if decided == id { revision } else { 0 })?;
             let record = page.record(decided, decisions)?;
             check(verdict, record.reading.corners)?;
-            Ok(vec![Decision::on(&record, verdict.clone(), &reviewer).context(Unfit("the file could not be read"))?])
+            Ok(vec![
+                Decision::on(&record, verdict.clone(), Checked::Whole, &reviewer)
+                    .context(Unfit("the file could not be read"))?,
+            ])
         })?;
         page.item(decided, &*self.decisions()?, self.run.settings())
     }
@@ -166,18 +185,26 @@ impl Desk {
         page.item(id, &*self.decisions()?, self.run.settings())
     }
 
-    fn name(&self, given: Option<&str>) -> String {
+    /// The decision that takes a grid off the queue.
+    fn counted<'a>(&self, decisions: &'a Decisions, id: GridId) -> Option<&'a Decision> {
+        decisions.on(id).filter(|decision| self.sample.is_none() || is_a_check(decision))
+    }
+
+    pub(crate) fn name(&self, given: Option<&str>) -> String {
         let printable = |name: &str| name.chars().filter(|letter| !letter.is_control()).take(MAX_NAME).collect();
         given.map_or_else(|| self.reviewer.clone(), printable)
     }
 
-    fn page(&self, id: GridId) -> anyhow::Result<OnPage> {
-        let entry = self.queues.beside(&*self.run, id)?.context(Unfit("this review has no such grid"))?;
-        OnPage::of(self.run.image(entry.address)?, id).context("the run has changed; start the review again")
+    pub(crate) fn page(&self, id: GridId) -> anyhow::Result<OnPage> {
+        self.page_of(self.queues.beside(&*self.run, id)?.context(Unfit("this review has no such grid"))?)
+    }
+
+    fn page_of(&self, entry: &Entry) -> anyhow::Result<OnPage> {
+        OnPage::of(self.run.image(entry.address)?, entry.id()).context("the run has changed; start the review again")
     }
 
     /// With those that others have made meanwhile.
-    fn decisions(&self) -> anyhow::Result<MutexGuard<'_, Decisions>> {
+    pub(crate) fn decisions(&self) -> anyhow::Result<MutexGuard<'_, Decisions>> {
         let mut decisions = lock(&self.decisions);
         decisions.catch_up(&*self.run)?;
         Ok(decisions)
@@ -190,7 +217,7 @@ fn corners_of(clicks: Corners) -> Result<Corners, Unfit> {
 }
 
 /// Refuses what would be no label.
-fn check(verdict: &Verdict, found_at: Option<Corners>) -> Result<(), Unfit> {
+pub(crate) fn check(verdict: &Verdict, found_at: Option<Corners>) -> Result<(), Unfit> {
     let Verdict::Accepted { digits, givens, corners, pencil } = verdict else { return Ok(()) };
     corners.map(clockwise).transpose()?;
     let is_a_flag_a_cell = |flags: &String| flags.len() == Cell::COUNT && flags.trim_matches(['0', '1']).is_empty();

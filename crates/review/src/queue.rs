@@ -1,19 +1,41 @@
 //! The order in which a run's grids are reviewed, and which of them a filter admits.
 
-use std::sync::OnceLock;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use ninefold_record::{Entry, GridId, Reason, Status, StoredRun};
+use ninefold_record::{Decision, Entry, GridId, Reason, Status, StoredRun, Verdict};
 use serde::Deserialize;
 
+use crate::desk::lock;
+
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
 pub(crate) struct Filter {
-    /// `None` for all that are doubtful.
-    status: Option<Status>,
+    status: Scope,
     reason: Option<Reason>,
+    /// In percent.
+    confidence: f32,
+    /// A part of the file's name, in either case.
+    name: String,
     /// Also those that have been decided.
-    #[serde(default)]
-    pub decided: bool,
+    decided: bool,
 }
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Scope {
+    #[default]
+    Doubtful,
+    Review,
+    NoGrid,
+    Solved,
+    Accepted,
+    Rejected,
+    All,
+}
+
+/// The prefixes of their hashes.
+type Images = Arc<HashSet<u64>>;
 
 pub(crate) struct Queues {
     /// Grids with the least confidence first, and then images without one.
@@ -21,15 +43,21 @@ pub(crate) struct Queues {
     /// In the same order, unless they are a sample. There are many, so they are loaded only if asked for.
     solved: OnceLock<Vec<Entry>>,
     is_sample: bool,
+    /// The latest searches, since each reads every name of the run.
+    searches: Mutex<Vec<(String, Images)>>,
 }
+
+/// Enough for a team's reviewers to have one each.
+const SEARCHES: usize = 8;
 
 impl Queues {
     pub(crate) fn of(run: &dyn StoredRun) -> anyhow::Result<Self> {
-        Ok(Self { doubtful: by_doubt(run.entries(false)?), solved: OnceLock::new(), is_sample: false })
+        let doubtful = by_doubt(run.entries(false)?);
+        Ok(Self { doubtful, solved: OnceLock::new(), is_sample: false, searches: Mutex::default() })
     }
 
     pub(crate) fn of_sample(entries: Vec<Entry>) -> Self {
-        Self { doubtful: Vec::new(), solved: entries.into(), is_sample: true }
+        Self { doubtful: Vec::new(), solved: entries.into(), is_sample: true, searches: Mutex::default() }
     }
 
     /// The entries that `filter` admits, decided or not, from the one that follows `after` on.
@@ -39,14 +67,19 @@ impl Queues {
         filter: &'a Filter,
         after: Option<GridId>,
     ) -> anyhow::Result<impl Iterator<Item = &'a Entry> + Clone + use<'a>> {
-        let is_of_solved = self.is_sample || filter.status == Some(Status::Solved);
-        let entries = if is_of_solved { self.solved(run)? } else { &self.doubtful };
+        let scope = if self.is_sample { Scope::All } else { filter.status };
+        let is_of_doubts = matches!(scope, Scope::Doubtful | Scope::Review | Scope::NoGrid);
+        let entries = self.doubtful.iter().chain(if is_of_doubts { &[] } else { self.solved(run)? });
         // A grid that a person has added is in no queue, and stands for its page.
         let passed = after.and_then(|after| {
-            let own = entries.iter().position(|entry| entry.id() == after);
-            own.or_else(|| entries.iter().position(|entry| entry.id().shares_page(after)))
+            let own = entries.clone().position(|entry| entry.id() == after);
+            own.or_else(|| entries.clone().position(|entry| entry.id().shares_page(after)))
         });
-        Ok(entries[passed.map_or(0, |position| position + 1)..].iter().filter(|entry| filter.admits(entry)))
+        let named = (!filter.name.is_empty()).then(|| self.named(run, &filter.name)).transpose()?;
+        let is_admitted = move |entry: &&Entry| {
+            filter.admits(entry) && named.as_ref().is_none_or(|named| named.contains(&entry.image))
+        };
+        Ok(entries.skip(passed.map_or(0, |position| position + 1)).filter(is_admitted))
     }
 
     /// Of any grid on the same page, so that nothing but this run's images can be asked for.
@@ -64,12 +97,44 @@ impl Queues {
             None => run.entries(true).map(|entries| self.solved.get_or_init(|| by_doubt(entries)).as_slice()),
         }
     }
+
+    fn named(&self, run: &dyn StoredRun, part: &str) -> anyhow::Result<Images> {
+        let mut searches = lock(&self.searches);
+        if let Some((_, images)) = searches.iter().find(|(earlier, _)| earlier == part) {
+            return Ok(Arc::clone(images));
+        }
+        let images = Arc::new(run.images_named(part)?);
+        searches.truncate(SEARCHES - 1);
+        searches.insert(0, (part.to_owned(), Arc::clone(&images)));
+        Ok(images)
+    }
 }
 
 impl Filter {
+    /// Whether it shows a grid about which this has been decided.
+    pub(crate) fn wants(&self, decision: Option<&Decision>) -> bool {
+        match (self.status, decision.map(|decision| &decision.verdict)) {
+            (Scope::Accepted, verdict) => matches!(verdict, Some(Verdict::Accepted { .. })),
+            (Scope::Rejected, verdict) => matches!(verdict, Some(Verdict::Rejected)),
+            (_, verdict) => self.decided || verdict.is_none(),
+        }
+    }
+
+    /// Whether it is for looking around, and not for working off what is undecided.
+    pub(crate) fn is_browsing(&self) -> bool {
+        self.decided || !self.wants(None)
+    }
+
     fn admits(&self, entry: &Entry) -> bool {
-        self.status.is_none_or(|status| entry.status() == status)
+        let status = match self.status {
+            Scope::Review => Some(Status::Review),
+            Scope::NoGrid => Some(Status::NoGrid),
+            Scope::Solved => Some(Status::Solved),
+            _ => None,
+        };
+        status.is_none_or(|status| entry.status() == status)
             && self.reason.is_none_or(|reason| entry.reason == Some(reason))
+            && entry.confidence >= self.confidence / 100.0
     }
 }
 

@@ -17,7 +17,7 @@ use crate::desk::Unfit;
 use crate::item::Check;
 use crate::{Desk, Guard, guard};
 
-const MAX_ITEMS: usize = 8;
+const MAX_ITEMS: usize = 100;
 const HTML: &str = "text/html; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
@@ -30,8 +30,8 @@ const FILES: [&[(&str, &str, &str)]; 3] = [
     &[("/", HTML, include_str!("../page/index.html"))],
     &[("/style.css", "text/css; charset=utf-8", include_str!("../page/style.css"))],
     scripts![
-        "address", "api", "board", "editor", "main", "memory", "pictures", "progress", "queue", "review", "text",
-        "turns", "viewer"
+        "address", "api", "board", "editor", "gallery", "main", "memory", "pictures", "progress", "queue", "review",
+        "text", "turns", "viewer"
     ],
 ];
 
@@ -102,6 +102,14 @@ fn about_the_run() -> Router<Arc<Desk>> {
             |(bytes, ending)| ([(CONTENT_TYPE, if ending == "png" { "image/png" } else { "image/jpeg" })], bytes);
         answer(desk, move |desk| desk.photo(id).map(typed)).await
     };
+    let thumbnail = async |desk: Shared, Path(id)| {
+        answer(desk, move |desk| Ok(([(CONTENT_TYPE, "image/jpeg")], desk.thumbnail(id)?))).await
+    };
+    let decide_many = async |desk: Shared, Query(filter), Json(batch)| {
+        answer(desk, move |desk| desk.decide_many(&filter, batch).map(Json)).await
+    };
+    let take_back_many =
+        async |desk: Shared, Json(saved)| answer(desk, move |desk| desk.take_back_many(saved).map(Json)).await;
     let decide = async |desk: Shared, Path(id), Json(Choice { verdict, by })| {
         answer(desk, move |desk| desk.decide(id, by.revision, &verdict, by.reviewer.as_deref()).map(Json)).await
     };
@@ -123,6 +131,9 @@ fn about_the_run() -> Router<Arc<Desk>> {
         .route("/items/{id}/decision", post(decide))
         .route("/items/{id}/undo", post(take_back))
         .route("/items/{id}/corners", post(reread))
+        .route("/items/{id}/thumbnail", get(thumbnail))
+        .route("/decisions", post(decide_many))
+        .route("/undo", post(take_back_many))
         .route("/check", post(check))
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Context;
 use ninefold_bundle::Digest;
 use ninefold_evaluate::most_wrong;
-use ninefold_record::{Decisions, Entry, Record, StoredRun, Verdict};
+use ninefold_record::{Checked, Decision, Decisions, Entry, Record, StoredRun, Verdict};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,8 @@ impl Drawn {
     /// A grid that is still undecided may have been passed over for looking suspicious, so the bound allows for its
     /// being wrong.
     pub(crate) fn bound(&self, decisions: &Decisions) -> Bound {
-        let is_right = |record: &Record| match decisions.about(record)?.verdict {
+        let is_right = |record: &Record| match decisions.about(record).filter(|decision| is_a_check(decision))?.verdict
+        {
             Verdict::Accepted { digits, givens, .. } => {
                 let solution = ninefold_labels::solutions(&givens.or(record.reading.givens).unwrap_or(digits)).unique();
                 Some((Some(digits), solution) == (record.reading.digits, record.reading.solution))
@@ -62,4 +63,9 @@ impl Drawn {
         let wrong = count(Some(false));
         Bound { wrong, at_most: most_wrong(wrong + count(None), self.0.len() as u64) }
     }
+}
+
+/// A decision says whether the machine was right only if someone has looked at every cell.
+pub(crate) fn is_a_check(decision: &Decision) -> bool {
+    matches!(decision.checked, None | Some(Checked::Whole | Checked::Imported))
 }

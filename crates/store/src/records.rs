@@ -1,5 +1,6 @@
 //! The `records` table, whose columns are the fields of a record.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use futures_util::{Stream, TryStreamExt};
@@ -63,6 +64,15 @@ impl Store {
             },
         );
         Ok(entries.try_collect().await?)
+    }
+
+    /// The prefixes of the hashes of the files that have `part` in their name, in either case.
+    pub async fn images_named(&self, run: RunId, part: &str) -> Result<HashSet<u64>, StoreError> {
+        let query = sqlx::query_scalar::<_, i64>(
+            "SELECT ('x' || left(sha256, 16))::bit(64)::bigint FROM records
+             WHERE run_id = $1 AND sha256 IS NOT NULL AND strpos(lower(file), lower($2)) > 0",
+        );
+        Ok(query.bind(run).bind(part).fetch(&self.pool).map_ok(|image| image as u64).try_collect().await?)
     }
 
     pub async fn logits_at(&self, run: RunId, [batch, _]: Address) -> Result<Object, StoreError> {

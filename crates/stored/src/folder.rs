@@ -1,5 +1,6 @@
 //! A run folder, with the photos that it was made from and the decisions that people have added to it.
 
+use std::collections::HashSet;
 use std::fs;
 use std::sync::Mutex;
 
@@ -115,6 +116,13 @@ impl StoredRun for FolderRun {
         entries.retain(|entry| entry.reason.is_none() == solved);
         entries.shrink_to_fit();
         Ok(entries)
+    }
+
+    fn images_named(&self, part: &str) -> anyhow::Result<HashSet<u64>> {
+        let (part, mut images) = (part.to_lowercase(), HashSet::new());
+        self.folder
+            .names(|file, sha256| images.extend(file.to_lowercase().contains(&part).then(|| sha256.prefix())))?;
+        Ok(images)
     }
 
     fn image(&self, address: Address) -> anyhow::Result<ImageRecords> {

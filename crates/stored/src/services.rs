@@ -1,5 +1,6 @@
 //! A run on the services: records in Postgres, and logits and photos in S3.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, bail};
@@ -169,6 +170,10 @@ impl StoredRun for ServiceRun {
 
     fn entries(&self, solved: bool) -> anyhow::Result<Vec<Entry>> {
         Ok(self.runtime.block_on(self.store.entries(self.run.id, solved))?)
+    }
+
+    fn images_named(&self, part: &str) -> anyhow::Result<HashSet<u64>> {
+        Ok(self.runtime.block_on(self.store.images_named(self.run.id, part))?)
     }
 
     fn image(&self, address: Address) -> anyhow::Result<ImageRecords> {
