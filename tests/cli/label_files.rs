@@ -151,3 +151,24 @@ fn corners_that_are_no_numbers_do_not_damage_the_decisions() {
     set.scratch.ok("review run --import labels.csv");
     assert_eq!(set.scratch.json("export run --status accepted")["corners"], set.scratch.records("run")[0]["corners"]);
 }
+
+#[test]
+fn the_tables_of_subfolders_are_labels_and_a_header_without_the_file_is_named() {
+    let set = Set::new();
+    let (scratch, [a, b]) = (&set.scratch, &set.digits);
+    scratch.write("in/other/b.jpg", example("printed.jpg"));
+    std::fs::remove_file(scratch.path("in/a.jpg")).unwrap();
+    std::fs::remove_dir_all(scratch.path("run")).unwrap();
+    let tables = [("other/labels.csv", a), ("sub/labels.csv", b)]
+        .map(|(name, digits)| (name, format!("file,digits\nb.jpg,{digits}\n")));
+    tables.iter().for_each(|(name, table)| scratch.write(&format!("in/{name}"), table));
+    scratch.write("tables.tar", tar_of(&tables.each_ref().map(|(name, table)| (*name, table.as_bytes()))));
+    scratch.ok("run in --out run");
+    set.reads_both("in");
+    set.reads_both("tables.tar");
+
+    scratch.write("photo.csv", format!("photo,digits\nb.jpg,\nb.jpg,{b}\n"));
+    scratch
+        .run("eval run --labels photo.csv")
+        .assert_fails(2, "line 1: the header has no column `file` or `sha256`, only photo");
+}

@@ -8,6 +8,8 @@ use serde_json::{Map, Value};
 use crate::text::column_name;
 use crate::{Label, Labels, Origin, reading_hash};
 
+/// Fields that say which image a row is about.
+pub(crate) const KEYS: [&str; 5] = ["file", "sha256", "stem", "file_name", "filename"];
 /// Fields that describe a record or a grid, and are nothing to slice by.
 const NOT_SLICES: [&str; 11] = [
     "item",
@@ -119,10 +121,15 @@ impl Labels {
     }
 
     pub(crate) fn add_object(&mut self, object: &Map<String, Value>) -> Result<bool, String> {
-        let fields: Vec<(String, Cow<str>)> =
-            object.iter().map(|(name, value)| (column_name(name), as_text(value))).collect();
-        self.add_row(fields.iter().map(|(name, value)| (name.as_str(), value.as_ref())))
+        as_fields(object, |fields| self.add_row(fields.iter().copied()))
     }
+}
+
+/// Shows `take` an object as a row of text.
+pub(crate) fn as_fields<T>(object: &Map<String, Value>, take: impl FnOnce(&[(&str, &str)]) -> T) -> T {
+    let fields: Vec<(String, Cow<str>)> =
+        object.iter().map(|(name, value)| (column_name(name), as_text(value))).collect();
+    take(&fields.iter().map(|(name, value)| (name.as_str(), value.as_ref())).collect::<Vec<_>>())
 }
 
 /// Arrays, such as nine rows of nine, are flattened.

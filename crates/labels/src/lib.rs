@@ -135,7 +135,9 @@ impl Labels {
 
     /// CSV, JSON Lines, or a JSON array, told apart by the first character.
     pub fn read(input: impl Read, name: &str) -> Result<Self, LabelError> {
-        table::read(input, name)?.checked(name)
+        let mut labels = Self::default();
+        labels.add_table(input, name)?;
+        labels.checked(name)
     }
 
     /// As JSON Lines, from which [`read`](Self::read) gives labels that score a run the same.

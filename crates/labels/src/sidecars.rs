@@ -1,5 +1,5 @@
 //! Labels in files beside their images: `NAME.dat`, `NAME.txt` or `NAME.json`, in a folder or in archives. A lone
-//! archive's own table goes before them.
+//! archive's own table goes before them, and so does a subfolder's.
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;
@@ -8,10 +8,11 @@ use ninefold_sources::{ArchiveError, ArchiveFormat, Entry, Kind, Storage, read_a
 use serde_json::{Map, Value};
 
 use crate::text::{MAX_LINE, decoded};
-use crate::{LabelError, Labels, TABLE, parse_grid, table};
+use crate::{Label, LabelError, Labels, TABLE, parse_grid};
 
 pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Result<Labels, LabelError> {
     let mut labels = Labels::default();
+    let tabled: Vec<&str> = entries.iter().filter_map(|entry| folder_of_table(&entry.name)).collect();
     for entry in entries {
         let unreadable = |cause| LabelError::Read { file: format!("{name} ({})", entry.name), cause };
         let open = || storage.open(entry).map_err(unreadable);
@@ -20,7 +21,11 @@ pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Resu
             Ok(Kind::Archive(format)) => Some(format),
             _ => ArchiveFormat::by_name(&entry.name),
         };
-        if let Some(format) = format {
+        if let Some(folder) = folder_of_table(&entry.name) {
+            labels.add_table_of(folder, open()?, name)?;
+        } else if tabled.iter().any(|folder| entry.name.starts_with(folder)) {
+            // That table speaks for it.
+        } else if let Some(format) = format {
             // Among several archives, a member is known by its archive too.
             let folder = if entries.len() > 1 { entry.name.as_str() } else { "" };
             let mut tables = Vec::new();
@@ -28,10 +33,10 @@ pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Resu
                 // An archive is often made of a folder, and then has everything below that folder's name.
                 let path = member.name.trim_start_matches("./");
                 if entries.len() == 1 && path == TABLE {
-                    tables = vec![member.read()?];
+                    tables = vec![(String::new(), member.read()?.unwrap_or_default())];
                     return Ok(ControlFlow::Break(()));
-                } else if entries.len() == 1 && tables.len() < 2 && path.split('/').skip(1).eq([TABLE]) {
-                    tables.push(member.read()?);
+                } else if let Some(within) = folder_of_table(path).filter(|_| entries.len() == 1).map(str::to_owned) {
+                    tables.push((within, member.read()?.unwrap_or_default()));
                 }
                 if stem(&member.name).is_some() && member.size <= MAX_LINE as u64 {
                     labels.add_sidecar(&format!("{folder}/{}", member.name), &*member.read()?.unwrap_or_default())?;
@@ -42,14 +47,22 @@ pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Resu
                 ArchiveError::Io(cause) => unreadable(cause),
                 damage => unreadable(io::Error::other(damage)),
             })?;
-            if let [Some(table)] = tables.as_slice() {
-                return table::read(&**table, name);
+            if let [(_, table)] = tables.as_slice() {
+                return Labels::read(table.as_slice(), name);
+            } else if !tables.is_empty() {
+                labels = Labels::default();
             }
+            tables.iter().try_for_each(|(within, table)| labels.add_table_of(within, table.as_slice(), name))?;
         } else if stem(&entry.name).is_some() && entry.size <= MAX_LINE as u64 {
             labels.add_sidecar(&entry.name, open()?).map_err(unreadable)?;
         }
     }
     Ok(labels)
+}
+
+/// With its last slash, if this is a subfolder's table.
+fn folder_of_table(name: &str) -> Option<&str> {
+    name.strip_suffix(TABLE).filter(|folder| folder.ends_with('/'))
 }
 
 pub(crate) fn stem(name: &str) -> Option<&str> {
@@ -58,6 +71,19 @@ pub(crate) fn stem(name: &str) -> Option<&str> {
 }
 
 impl Labels {
+    /// Its paths start from its own folder, unless they name their source or that folder.
+    fn add_table_of(&mut self, folder: &str, table: impl Read, name: &str) -> Result<(), LabelError> {
+        let first = self.all.len();
+        self.add_table(table, &format!("{name} ({folder}{TABLE})"))?;
+        let is_relative =
+            |label: &&mut Label| label.source_length == 0 && !label.path.is_empty() && !label.path.contains(folder);
+        self.all[first..]
+            .iter_mut()
+            .filter(is_relative)
+            .for_each(|label| label.path = format!("{folder}{}", label.path).into());
+        Ok(())
+    }
+
     /// A folder may hold other text too, so a file that is no label is only noted.
     fn add_sidecar(&mut self, name: &str, file: impl Read) -> io::Result<()> {
         let (stem, mut bytes) = (stem(name).unwrap_or(name), Vec::new());
