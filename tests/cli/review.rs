@@ -224,14 +224,22 @@ fn the_cell_that_a_reason_names_is_among_the_doubts() {
     let scratch = Scratch::new();
     scratch.ok("generate -n 40 --size 360 --handwriting 1 --mistakes 1 --out photos");
     scratch.ok("run photos --out run");
-    let mut items = scratch.review("run").queue("");
-    items.retain(|item| item["detail"].as_str().unwrap().contains(" at row "));
-    assert!(!items.is_empty());
-    for item in items {
-        let is_named = |doubt: &Value| {
-            item["detail"].as_str().unwrap().contains(&format!("row {}, column {}", doubt["row"], doubt["col"]))
-        };
-        assert!(item["doubts"].as_array().unwrap().iter().any(is_named), "{item}");
+    for is_stored_with_doubts in [true, false] {
+        if !is_stored_with_doubts {
+            let mut records = scratch.records("run");
+            records.iter_mut().for_each(|record| record["doubts"] = Value::Null);
+            scratch.write("run/results.jsonl", records.iter().map(|record| format!("{record}\n")).collect::<String>());
+            std::fs::remove_file(scratch.path("run/index.bin")).unwrap();
+        }
+        let mut items = scratch.review("run").queue("");
+        items.retain(|item| item["detail"].as_str().unwrap().contains(" at row "));
+        assert!(!items.is_empty());
+        for item in items {
+            let is_named = |doubt: &Value| {
+                item["detail"].as_str().unwrap().contains(&format!("row {}, column {}", doubt["row"], doubt["col"]))
+            };
+            assert!(item["doubts"].as_array().unwrap().iter().any(is_named), "{item}");
+        }
     }
 }
 

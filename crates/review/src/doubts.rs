@@ -1,38 +1,36 @@
-//! The cells that a reviewer is told to look at.
+//! The doubts of a record that 0.1.0 stored without them.
 
-use ninefold_bundle::Calibration;
-use ninefold_pipeline::Solution;
-use ninefold_record::SeenGrid;
-use ninefold_sudoku::{Cell, Digit};
-use serde::Serialize;
+use ninefold_record::{CellDoubt, Reading, Record, SeenGrid};
+use ninefold_sudoku::{Cell, Mark};
 
-/// Rows and columns count from 1, and 0 stands for an empty cell.
-#[derive(Serialize)]
-pub(crate) struct CellDoubt {
-    row: u8,
-    col: u8,
-    read: u8,
-    or: u8,
-    /// That the cell holds `or`.
-    probability: f32,
+/// The cell that the record's reason names comes first, and then those that today's verdict, `anew`, reads otherwise or
+/// doubts.
+pub(crate) fn worked_out(record: &Record, seen: &SeenGrid, anew: &Reading) -> Vec<CellDoubt> {
+    let (stored, today) = (record.reading.digits.unwrap_or_default(), anew.digits.unwrap_or_default());
+    let listed = anew.doubts.as_deref().unwrap_or_default();
+    let cell_of = |doubt: &CellDoubt| Cell::at(usize::from(doubt.row) - 1, usize::from(doubt.col) - 1);
+    let named = Cell::all().filter(|cell| record.detail.iter().any(|detail| detail.contains(&cell.to_string())));
+    let differing = Cell::all().filter(|&cell| stored[cell] != today[cell]);
+    let mut doubts: Vec<CellDoubt> = Vec::new();
+    for cell in named.chain(differing).chain(listed.iter().map(cell_of)) {
+        let own = listed.iter().find(|doubt| cell_of(doubt) == cell);
+        let chance = own.map_or(0.0, |doubt| doubt.probability);
+        let (or, probability) = match own {
+            _ if stored[cell] != today[cell] => (today.number(cell), 1.0 - chance),
+            Some(doubt) => (doubt.or, chance),
+            None => (runner_up(seen, cell, stored.number(cell)), chance),
+        };
+        let (row, col) = (cell.row() as u8 + 1, cell.col() as u8 + 1);
+        if doubts.iter().all(|earlier| cell_of(earlier) != cell) {
+            doubts.push(CellDoubt { row, col, read: stored.number(cell), or, probability });
+        }
+    }
+    doubts
 }
 
-/// The cell that the verdict's reason names, and then any that are hidden.
-pub(crate) fn of(solution: &Solution, grid: &SeenGrid, calibration: &Calibration) -> Vec<CellDoubt> {
-    let (probabilities, digits) = (grid.probabilities(calibration), solution.reading.digits.unwrap_or_default());
-    let is_named = |cell: &Cell| solution.failure.iter().any(|failure| failure.detail.contains(&cell.to_string()));
-    let hidden = Cell::all().filter(|cell| grid.cells[*cell].is_hidden() && !is_named(cell));
-    let doubt = |cell: Cell| {
-        let others = (0..=9).filter(|&other| other != digits.number(cell));
-        let weighed = others.map(|other| (other, probabilities.of_content(cell, Digit::new(other))));
-        let (or, probability) = weighed.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some(CellDoubt {
-            row: cell.row() as u8 + 1,
-            col: cell.col() as u8 + 1,
-            read: digits.number(cell),
-            or,
-            probability,
-        })
-    };
-    Cell::all().filter(is_named).chain(hidden).filter_map(doubt).collect()
+/// What the network likes best for the cell, other than `read`.
+fn runner_up(seen: &SeenGrid, cell: Cell, read: u8) -> u8 {
+    let (logits, number) = (seen.cells[cell].logits(), |mark: Mark| mark.digit().map_or(0, |digit| digit.get()));
+    let others = Mark::all().filter(|&mark| number(mark) != read);
+    others.max_by(|a, b| logits[a.class()].total_cmp(&logits[b.class()])).map_or(0, number)
 }

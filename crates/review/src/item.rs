@@ -10,7 +10,7 @@ use ninefold_sudoku::{Grid, Solutions, check};
 use serde::Serialize;
 
 use crate::desk::Unfit;
-use crate::doubts::{self, CellDoubt};
+use crate::doubts;
 
 #[derive(Serialize)]
 pub(crate) struct Item {
@@ -18,8 +18,6 @@ pub(crate) struct Item {
     #[serde(flatten)]
     record: Record,
     lattice: Option<Lattice>,
-    /// Likeliest first.
-    doubts: Vec<CellDoubt>,
     /// Whether it was read at corners that a person placed.
     placed: bool,
     decision: Option<Decision>,
@@ -57,8 +55,11 @@ impl OnPage {
 
     /// The grid as the machine reads it.
     pub(crate) fn item(&self, id: GridId, decisions: &Decisions, settings: &Settings) -> anyhow::Result<Item> {
-        let record = self.record(id, decisions)?;
+        let mut record = self.record(id, decisions)?;
         let seen = self.perceived.grid_of(&record);
+        if let Some(seen) = seen.filter(|_| record.reading.doubts.is_none() && record.reading.digits.is_some()) {
+            record.reading.doubts = Some(doubts::worked_out(&record, seen, &read(seen, settings).reading));
+        }
         let other = |other: &Record| {
             let own = other.id().filter(|&own| own != id)?;
             Some(Other { id: own, grid: other.grid, corners: decisions.outline(other)? })
@@ -66,7 +67,6 @@ impl OnPage {
         Ok(Item {
             id,
             lattice: seen.map(|seen| seen.lattice),
-            doubts: seen.map(|seen| read(seen, settings).1).unwrap_or_default(),
             placed: false,
             decision: decisions.about(&record).cloned(),
             revision: decisions.revision(id),
@@ -79,18 +79,16 @@ impl OnPage {
 impl Item {
     /// With what is `seen` at a person's corners in place of the machine's reading.
     pub(crate) fn placed_at(mut self, seen: &SeenGrid, settings: &Settings) -> Self {
-        let (solution, doubts) = read(seen, settings);
+        let solution = read(seen, settings);
         let (reason, detail) = solution.failure.map(|failure| (failure.reason, failure.detail)).unzip();
         let status = reason.map_or(Status::Solved, Reason::status);
         self.record = Record { status, reason, detail, reading: solution.reading, ..self.record };
-        Self { lattice: Some(seen.lattice), doubts, placed: true, ..self }
+        Self { lattice: Some(seen.lattice), placed: true, ..self }
     }
 }
 
-fn read(seen: &SeenGrid, settings: &Settings) -> (Solution, Vec<CellDoubt>) {
-    let solution = Solver::new(settings.mode, settings.calibration.as_ref()).read(seen);
-    let doubts = doubts::of(&solution, seen, &settings.calibration.clone().unwrap_or_default());
-    (solution, doubts)
+fn read(seen: &SeenGrid, settings: &Settings) -> Solution {
+    Solver::new(settings.mode, settings.calibration.as_ref()).read(seen)
 }
 
 /// What the rules say of a grid as it is being typed.
