@@ -1,0 +1,87 @@
+//! `ninefold compare`: the gate between two runs.
+
+use std::ffi::OsString;
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use ninefold_evaluate::{Contest, Limits, Verdict};
+use ninefold_labels::text::{MAX_LINE, decoded};
+use ninefold_record::StoredRun;
+
+use crate::cli::exit::{GateFailed, usage};
+use crate::cli::options::{JobsOption, JsonOption};
+use crate::cli::outputs::ensure_apart;
+use crate::cli::report;
+use crate::cli::stored::{LabelsOption, Places};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The run to compare with: a folder, or a name on the services
+    base: OsString,
+    /// The run in question
+    candidate: OsString,
+    #[command(flatten)]
+    labels: LabelsOption,
+    #[command(flatten)]
+    gate: GateOptions,
+    #[command(flatten)]
+    jobs: JobsOption,
+    #[command(flatten)]
+    places: Places,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct GateOptions {
+    /// A TOML file of floors, ceilings and tolerances
+    #[arg(long, env = "NINEFOLD_LIMITS", value_name = "FILE")]
+    limits: Option<PathBuf>,
+    /// Also write one self-contained page, with charts and pictures of what broke
+    #[arg(long, env = "NINEFOLD_REPORT", value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+    /// Also write a summary for a pull request or a job's page
+    #[arg(long, env = "NINEFOLD_MARKDOWN", value_name = "FILE.md")]
+    pub markdown: Option<PathBuf>,
+    /// Also write a test report for CI
+    #[arg(long, env = "NINEFOLD_JUNIT", value_name = "FILE.xml")]
+    pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    format: JsonOption,
+}
+
+impl GateOptions {
+    /// Returns the limits, once it is sure that the reports can be written without harm.
+    pub(crate) fn prepare(&self, labels: &LabelsOption) -> anyhow::Result<Limits> {
+        let reports = [&self.report, &self.markdown, &self.junit].into_iter().flatten();
+        ensure_apart(reports, &[Some(&labels.labels), self.limits.as_deref()])?;
+        let Some(path) = &self.limits else { return Ok(Limits::default()) };
+        let read = || {
+            let mut text = String::new();
+            decoded(std::fs::File::open(path)?).take(MAX_LINE as u64).read_to_string(&mut text)?;
+            let limits: Limits = toml::from_str(&text)?;
+            limits.validate().map(|()| limits).map_err(anyhow::Error::msg)
+        };
+        read().map_err(usage).with_context(|| format!("cannot use the limits in {}", path.display()))
+    }
+
+    /// Reports in every form that was asked for, and fails unless the verdict is a pass.
+    pub(crate) fn conclude(&self, contest: &Contest, candidate: &dyn StoredRun) -> anyhow::Result<()> {
+        report::print("compare.txt", contest, self.format.json)?;
+        for (path, template) in [(&self.markdown, "compare.md"), (&self.junit, "junit.xml")] {
+            path.as_ref().map_or(Ok(()), |path| report::save(path, template, contest))?;
+        }
+        if let Some((path, first)) = self.report.as_ref().zip(contest.against.first()) {
+            report::save_page(path, candidate, &first.candidate.evaluation, Some(contest))?;
+        }
+        if contest.verdict == Verdict::Pass { Ok(()) } else { Err(GateFailed(contest.verdict).into()) }
+    }
+}
+
+pub(crate) fn run(Args { base, candidate, labels, gate, jobs, places }: Args) -> anyhow::Result<()> {
+    let (limits, base, candidate) = (gate.prepare(&labels)?, places.run(&base)?, places.run(&candidate)?);
+    let labels = places.access.labels(&labels.labels)?;
+    gate.conclude(
+        &jobs.pool()?.install(|| Contest::new(&*candidate, &[("base", &*base)], &labels, &limits))?,
+        &*candidate,
+    )
+}

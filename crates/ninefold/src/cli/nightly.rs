@@ -1,0 +1,223 @@
+//! `ninefold nightly`: runs a candidate, the promoted model and the anchor, and stores the verdict. It works here,
+//! or has the services work, now or on a schedule.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use chrono::{SecondsFormat, Utc};
+use ninefold_bundle::Bundle;
+use ninefold_evaluate::{Contest, Limits};
+use ninefold_record::RunFolder;
+use ninefold_s3::S3Url;
+use ninefold_services::evaluations::upload_labels;
+use ninefold_services::nightly::{Plan, StandingOrder, entrant, next_time, submit_runs};
+use ninefold_sources::Source;
+use ninefold_store::{Schedule, Store};
+use serde_json::json;
+
+use crate::cli::compare::GateOptions;
+use crate::cli::exit::{say, usage};
+use crate::cli::model::ensure_fits;
+use crate::cli::options::{JobsOption, JsonOption, ModeOption, RuntimeOptions};
+use crate::cli::registry::{Registry, RegistryOptions};
+use crate::cli::report;
+use crate::cli::run::Job;
+use crate::cli::servers::{DatabaseOption, short_name, tokio, work_storage};
+use crate::cli::sources::SourceArgs;
+use crate::cli::stored::{LabelsOption, Stored};
+
+const POLL: Duration = Duration::from_millis(300);
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    labels: LabelsOption,
+    /// A bundle's folder, or a name in the registry; `latest` is the model that was added last
+    #[arg(long, env = "NINEFOLD_CANDIDATE", value_name = "MODEL", default_value = "latest")]
+    candidate: PathBuf,
+    /// The model to beat [default: the promoted one]
+    #[arg(long, env = "NINEFOLD_BASELINE", value_name = "MODEL")]
+    baseline: Option<PathBuf>,
+    /// An older model to beat too, so that small losses cannot add up [default: the pinned one]
+    #[arg(long, env = "NINEFOLD_ANCHOR", value_name = "MODEL")]
+    anchor: Option<PathBuf>,
+    /// Names the job's history, its runs and its schedule; without the services, it is the folder that holds them
+    #[arg(long, visible_alias = "out", env = "NINEFOLD_NIGHTLY_NAME", default_value = "nightly", value_parser = short_name)]
+    name: String,
+    /// Have the coordinator do this whenever a cron expression says, in UTC, such as "0 2 * * *"
+    #[arg(long, env = "NINEFOLD_SCHEDULE", value_name = "CRON")]
+    schedule: Option<String>,
+    #[command(flatten)]
+    gate: GateOptions,
+    #[command(flatten)]
+    mode: ModeOption,
+    #[command(flatten)]
+    runtime: RuntimeOptions,
+    #[command(flatten)]
+    jobs: JobsOption,
+    #[command(flatten)]
+    registry: RegistryOptions,
+    #[command(flatten)]
+    sources: SourceArgs,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ScheduleArgs {
+    /// Remove the schedule with this name; its history stays
+    #[arg(long, value_name = "NAME")]
+    remove: Option<String>,
+    #[command(flatten)]
+    format: JsonOption,
+    #[command(flatten)]
+    database: DatabaseOption,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let (limits, registry) = (args.gate.prepare(&args.labels)?, args.registry.open()?);
+    match (&registry, &args.schedule) {
+        (Registry::Services(store), Some(cron)) => args.set_schedule(store, cron, limits),
+        (Registry::Services(store), None) => args.on_the_services(store, args.models(&registry)?, limits),
+        (Registry::Folder(_), Some(_)) => {
+            Err(usage("a schedule takes the services, and so DATABASE_URL; otherwise use cron or CI"))
+        }
+        (Registry::Folder(_), None) => args.models(&registry).and_then(|models| args.here(models, &limits)),
+    }
+}
+
+pub(crate) fn schedules(ScheduleArgs { remove, format, database }: ScheduleArgs) -> anyhow::Result<()> {
+    let store = database.connect()?;
+    remove.map_or(Ok(()), |name| tokio().block_on(store.unschedule(&name)))?;
+    report::print("schedules.txt", &json!({ "schedules": tokio().block_on(store.schedules())? }), format.json)
+}
+
+/// Each of [`Contest::ROLES`]: what its model is called, and the bundle.
+type Models = [(String, Bundle); 3];
+
+impl Args {
+    fn models(&self, registry: &Registry) -> anyhow::Result<Models> {
+        let catalogue = registry.catalogue()?;
+        let load = |given: &Option<PathBuf>, name| {
+            given.as_ref().map_or_else(|| registry.named(name), |given| registry.load(given))
+        };
+        let baseline = load(&self.baseline, catalogue.promoted())?;
+        let anchor = match (&self.anchor, catalogue.anchor()) {
+            (None, None) => baseline.clone(),
+            (given, pinned) => load(given, pinned.unwrap_or_default())?,
+        };
+        Ok([registry.load(&self.candidate).context("cannot load the --candidate")?, baseline, anchor])
+    }
+
+    /// Every night reads the photos afresh with every model, so that all see the same files on the same machine.
+    fn here(self, models: Models, limits: &Limits) -> anyhow::Result<()> {
+        let (labels, runtime) = (self.sources.access.labels(&self.labels.labels)?, self.runtime.load_aloud()?);
+        let (history, started) = (Path::new(&self.name), Utc::now());
+        let night = history.join(started.to_rfc3339_opts(SecondsFormat::Millis, true).replace([':', '-'], ""));
+        let mut runs = Vec::new();
+        for (_, bundle) in &models {
+            let first = models.iter().position(|(_, other)| other.id == bundle.id).unwrap_or_default();
+            let folder = night.join(Contest::ROLES[first]);
+            if !folder.exists() {
+                say(format_args!("Running the {} model, {}.", Contest::ROLES[first], models[first].0));
+                let sources = self.sources.open(&[], Some(history), None)?;
+                let job = Job::new(sources, self.mode.mode, bundle, &runtime, self.jobs.count())?;
+                job.into_folder(&folder)?.ensure_uninterrupted()?;
+            }
+            runs.push(Stored::Folder(RunFolder::open(&folder)?).reader(&self.sources.access));
+        }
+        let contest =
+            self.jobs.pool()?.install(|| Contest::of_night([0, 1, 2].map(|role| &*runs[role]), &labels, limits))?;
+        let [candidate, promoted, anchor] =
+            models.map(|(name, bundle)| json!({"name": name, "id": bundle.id.to_string()}));
+        let line = json!({"at": started, "verdict": contest.verdict, "candidate": candidate, "promoted": promoted, "anchor": anchor, "folder": night});
+        fs::write(night.join("verdict.json"), serde_json::to_string_pretty(&contest)?)?;
+        writeln!(File::options().create(true).append(true).open(history.join("history.jsonl"))?, "{line}")?;
+        let mut gate = self.gate;
+        gate.report.get_or_insert(night.join("report.html"));
+        gate.conclude(&contest, &*runs[0])
+    }
+
+    fn on_the_services(&self, store: &Store, models: Models, limits: Limits) -> anyhow::Result<()> {
+        ensure_fits(&models[0].1, &self.runtime.offline)?;
+        let (plan, labels, now) =
+            (self.plan(limits, None)?, self.sources.access.labels(&self.labels.labels)?, Utc::now());
+        let sources = self.sources.open(&[], None, Some(&plan.work))?;
+        sources.iter().try_for_each(Source::ensure_listed)?;
+        let enter =
+            |(role, (name, bundle)): (&str, (String, Bundle))| (entrant(&self.name, now, role, &name, &bundle), bundle);
+        let entrants: Vec<_> = Contest::ROLES.into_iter().zip(models).map(enter).collect();
+        tokio().block_on(submit_runs(store, &work_storage(), &plan, (&sources, &labels), &entrants))?;
+        let entrants: Vec<_> = entrants.into_iter().map(|(entrant, _)| entrant).collect();
+        let id = tokio().block_on(store.add_night(&self.name, &serde_json::to_value(&plan)?, &entrants))?;
+        say(format_args!(
+            "Submitted {:?}; waiting for the verdict, which is stored even if this command ends.",
+            entrants[0].run
+        ));
+        let night = loop {
+            // The wait outlasts a restart of the database.
+            match tokio().block_on(store.night(id)) {
+                Ok(night) if night.verdict.is_some() => break night,
+                _ => std::thread::sleep(POLL),
+            }
+        };
+        let Some(report) = night.report else {
+            bail!("the night could not be finished: {}", night.error.unwrap_or_default())
+        };
+        let open = |run: &str| {
+            anyhow::Ok(Stored::Services(store.clone(), tokio().block_on(store.run(run))?).reader(&self.sources.access))
+        };
+        let runs = [open(&entrants[0].run)?, open(&entrants[1].run)?, open(&entrants[2].run)?];
+        // The stored report has no pictures, so a page takes the comparison again.
+        let contest = match self.gate.report {
+            Some(_) => Contest::of_night(runs.each_ref().map(|run| &**run), &labels, &plan.limits)?,
+            None => serde_json::from_value(report)?,
+        };
+        self.gate.conclude(&contest, &*runs[0])
+    }
+
+    fn set_schedule(&self, store: &Store, cron: &str, limits: Limits) -> anyhow::Result<()> {
+        let next_at = next_time(cron, Utc::now())
+            .ok_or_else(|| usage(format!("{cron:?} is not a cron expression that comes true; try \"0 2 * * *\"")))?;
+        let (work, labels) = (self.registry.work.url()?, self.sources.access.labels(&self.labels.labels)?);
+        let in_s3 = |source: &Source| {
+            source.storage.location().parse::<S3Url>().map_err(|_| usage("a schedule's sources must be in S3"))
+        };
+        let sources = self.sources.open(&[], None, Some(&work))?.iter().map(in_s3).collect::<Result<_, _>>()?;
+        let catalogue = tokio().block_on(store.catalogue())?;
+        let named = |model: &PathBuf| match model.to_string_lossy().into_owned() {
+            name if name == "latest" => Ok(name),
+            name => catalogue.find(&name).map(|_| name).context("a schedule's models must be in the registry"),
+        };
+        let standing = StandingOrder {
+            sources,
+            labels: match self.labels.labels.to_string_lossy().parse() {
+                Ok(url) => url,
+                Err(_) => tokio().block_on(upload_labels(&work_storage(), &work.join("schedules"), &labels))?.url,
+            },
+            candidate: named(&self.candidate)?,
+            baseline: self.baseline.as_ref().map(named).transpose()?,
+            anchor: self.anchor.as_ref().map(named).transpose()?,
+        };
+        let plan = serde_json::to_value(self.plan(limits, Some(standing))?)?;
+        tokio().block_on(store.schedule(&Schedule {
+            name: self.name.clone(),
+            cron: cron.to_owned(),
+            plan,
+            next_at,
+        }))?;
+        say(format_args!("Scheduled {:?}. It is next due at {next_at}.", self.name));
+        Ok(())
+    }
+
+    fn plan(&self, limits: Limits, standing: Option<StandingOrder>) -> anyhow::Result<Plan> {
+        Ok(Plan {
+            limits,
+            mode: self.mode.mode,
+            access: self.sources.access.get()?,
+            work: self.registry.work.url()?,
+            standing,
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! `ninefold status`: how far a run has come, or a list of the runs on the services.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use indicatif::{HumanCount, HumanDuration};
+use ninefold_record::{FolderError, RunFolder, Settings, State, Tally};
+use ninefold_store::{RunState, RunStatus, Store};
+
+use crate::cli::options::JsonOption;
+use crate::cli::servers::{DatabaseOption, tokio};
+use crate::cli::stdout::{print, print_json};
+use crate::cli::stored::Stored;
+use crate::cli::summary::Summary;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A run folder, or the name of a run on the services
+    run: Option<OsString>,
+    #[command(flatten)]
+    format: JsonOption,
+    #[command(flatten)]
+    database: DatabaseOption,
+}
+
+pub(crate) fn run(Args { run, format: JsonOption { json }, database }: Args) -> anyhow::Result<()> {
+    match run.map(|run| Stored::open(&run, &database)).transpose()? {
+        Some(Stored::Folder(folder)) => show_folder(folder, json),
+        Some(Stored::Services(store, run)) => show_run(&tokio().block_on(store.status(&run.name))?, json),
+        None => list(&database.connect()?, json),
+    }
+}
+
+fn heading(name: impl std::fmt::Display, state: impl std::fmt::Display, settings: &Settings) -> String {
+    format!("{name}: {state} (mode {}, rules {}, model {:.12})", settings.mode, settings.rules, settings.model.networks)
+}
+
+pub(crate) fn show_folder(mut folder: RunFolder, json: bool) -> anyhow::Result<()> {
+    if folder.manifest.state == State::Unfinished {
+        let mut counts = Tally::default();
+        folder.records(|record| {
+            counts.count(&record);
+            Ok::<_, FolderError>(())
+        })?;
+        folder.manifest.counts = counts;
+    }
+    let manifest = &folder.manifest;
+    if json {
+        return Ok(print_json(manifest)?);
+    }
+    let summary = Summary { counts: &manifest.counts, skipped: &manifest.skipped, problems: &manifest.problems };
+    print(format_args!("{}\n{summary}", heading(folder.path.display(), manifest.state, &manifest.settings)))?;
+    if manifest.state == State::Unfinished {
+        let when = if manifest.problems.is_empty() { "Unless it is still going" } else { "Once that is mended" };
+        print(format_args!("{when}, the command that started it will finish it.\n"))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn show_run(status: &RunStatus, json: bool) -> anyhow::Result<()> {
+    if json {
+        return Ok(print_json(status)?);
+    }
+    let summary = Summary { counts: &status.counts, skipped: &status.skipped, problems: &status.problems };
+    Ok(print(format_args!("{}\n{}.\n{summary}", heading(&status.name, status.state, &status.settings), pace(status)))?)
+}
+
+/// Progress, rate and time left, in one line.
+pub(crate) fn pace(RunStatus { images, state, rate, seconds_left, .. }: &RunStatus) -> String {
+    let total = match images.expected.filter(|_| *state == RunState::Running || state.is_finished()) {
+        Some(expected) if expected == images.found => HumanCount(expected).to_string(),
+        Some(expected) => format!("about {}", HumanCount(expected)),
+        None => format!("at least {}", HumanCount(images.found)),
+    };
+    let failed = if images.failed > 0 { format!(", {} failed", HumanCount(images.failed)) } else { String::new() };
+    let left = seconds_left
+        .map_or_else(String::new, |seconds| format!(", {} left", HumanDuration(Duration::from_secs_f64(seconds))));
+    format!("{} of {total} images done{failed}, {rate:.0} a second{left}", HumanCount(images.done))
+}
+
+fn list(store: &Store, json: bool) -> anyhow::Result<()> {
+    let (runs, dead_letters) = (tokio().block_on(store.statuses(None))?, tokio().block_on(store.dead_letters())?);
+    if json {
+        return Ok(print_json(&serde_json::json!({"runs": runs, "dead_letters": dead_letters}))?);
+    }
+    let width = runs.iter().map(|run| run.name.chars().count()).fold("RUN".len(), usize::max);
+    let row = |name: &str, state: &str, [done, found, solved, errors]: [String; 4], created: &str| {
+        print(format_args!("{name:width$}  {state:20} {done:>10} {found:>10} {solved:>10} {errors:>8}  {created}\n"))
+    };
+    row("RUN", "STATE", ["DONE", "FOUND", "SOLVED", "ERRORS"].map(str::to_owned), "SUBMITTED")?;
+    for RunStatus { name, state, images, counts, created_at, .. } in &runs {
+        row(
+            name,
+            &state.to_string(),
+            [images.done, images.found, counts.solved, counts.error].map(|count| HumanCount(count).to_string()),
+            created_at,
+        )?;
+    }
+    if dead_letters > 0 {
+        print(format_args!("Malformed messages sent to the dead-letter queue: {dead_letters}\n"))?;
+    }
+    Ok(())
+}

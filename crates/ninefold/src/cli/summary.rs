@@ -1,0 +1,53 @@
+//! What a run has found, in words.
+
+use std::fmt::{self, Display};
+
+use indicatif::HumanCount;
+use ninefold_record::{Status, Tally};
+use ninefold_sources::{SkipCounts, Skipped};
+
+use crate::cli::exit::printable;
+
+pub(crate) struct Summary<'a> {
+    pub counts: &'a Tally,
+    pub skipped: &'a SkipCounts,
+    pub problems: &'a [String],
+}
+
+impl Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Tally { images, solved, review, no_grid, error, reasons } = self.counts;
+        let mut line = |name: &dyn Display, count: u64, parts: Vec<String>| {
+            let parts = if parts.is_empty() { String::new() } else { format!("  ({})", parts.join(", ")) };
+            writeln!(f, "  {:<8}{:>10}{parts}", name.to_string(), HumanCount(count).to_string())
+        };
+        let part = |name: &dyn Display, count: &u64| format!("{name} {}", HumanCount(*count));
+        line(&"images", *images, Vec::new())?;
+        for (status, &count) in
+            [(Status::Solved, solved), (Status::Review, review), (Status::NoGrid, no_grid), (Status::Error, error)]
+        {
+            let own = reasons.iter().filter(|(reason, _)| reason.status() == status && status != Status::NoGrid);
+            line(&status, count, own.map(|(reason, count)| part(reason, count)).collect())?;
+        }
+        if !self.skipped.is_empty() {
+            line(
+                &"skipped",
+                self.skipped.values().sum(),
+                self.skipped.iter().map(|(kind, count)| part(kind, count)).collect(),
+            )?;
+        }
+        if self.skipped.contains_key(&Skipped::NestedArchive.to_string()) {
+            writeln!(
+                f,
+                "Archives inside an archive are not opened. Unpack the outer one, and give Ninefold the folder."
+            )?;
+        }
+        if self.skipped.contains_key(&Skipped::Link.to_string()) {
+            writeln!(
+                f,
+                "Links that lead nowhere or lie in an archive are not read. `tar -h --hard-dereference` packs their files."
+            )?;
+        }
+        self.problems.iter().try_for_each(|problem| writeln!(f, "Not read: {}", printable(problem)))
+    }
+}

@@ -1,0 +1,3 @@
+//! Turns Sudoku photos into verified labels.
+
+pub mod cli;
