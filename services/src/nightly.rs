@@ -20,7 +20,7 @@ use tokio::runtime::Handle;
 use crate::context::Context;
 use crate::evaluations::{is_bad_labels, read_labels};
 use crate::metrics::in_postgres;
-use crate::submit::{Request, source_names, submit};
+use crate::submit::{Request, submit};
 
 /// What a night is to do.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,7 +71,7 @@ pub async fn submit_runs(
     entrants: &[(Entrant, Bundle)],
 ) -> anyhow::Result<()> {
     for (entrant, bundle) in entrants {
-        let settings = Settings::new(source_names(sources), plan.mode, bundle);
+        let settings = Settings::new(sources.iter().map(Source::named).collect(), plan.mode, bundle);
         let (name, access) = (entrant.run.as_str(), plan.access.clone());
         submit(
             store,

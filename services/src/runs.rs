@@ -51,7 +51,7 @@ pub async fn delete(store: &Store, s3: &S3, run: &Run, with_decisions: bool) -> 
     Ok(store.delete(run.id).await?)
 }
 
-/// Starts the run `name`, which solves the logits of `old` under `settings`, or joins it if it exists. It gets copies
+/// Starts the run `name`, which solves the logits of the finished run `old` under `settings`, or joins it if it exists. It gets copies
 /// of them, of its labels and of its decisions, and a share in its photos, so that either run can be deleted.
 pub async fn redo(
     store: &Store,
@@ -62,12 +62,6 @@ pub async fn redo(
     bundle: &Bundle,
 ) -> anyhow::Result<()> {
     let refused = |why: String| Err(StoreError::Refused(why).into());
-    if !old.state.is_finished() {
-        return refused(format!(
-            "the run {:?} is {}, and only a finished one can be solved again",
-            old.name, old.state
-        ));
-    }
     let logits = store.logits(old.id).await?;
     if let Some(existing) = store.find(name).await? {
         let images = logits.iter().map(|(_, images)| *images as u64).sum::<u64>();

@@ -6,7 +6,7 @@ use anyhow::Context;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use ninefold_bundle::{Bundle, Digest, Digesting};
 use ninefold_labels::Labels;
-use ninefold_record::{Failure, Settings, SourceName};
+use ninefold_record::{Failure, Settings};
 use ninefold_s3::{Access, Object, S3, S3Url};
 use ninefold_sources::{Archive, Entry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};
 use ninefold_store::{
@@ -229,9 +229,4 @@ async fn add(
         (item, room) = (item + 1, room.saturating_sub(file.entry.size));
     }
     Ok(submission.add(&work).await?)
-}
-
-/// How a run's settings name its sources.
-pub fn source_names(sources: &[Source]) -> Vec<SourceName> {
-    sources.iter().map(|source| SourceName { name: source.name.clone(), location: source.storage.location() }).collect()
 }

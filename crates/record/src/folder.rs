@@ -9,7 +9,7 @@ use ninefold_bundle::{Bundle, Digest};
 use serde::Deserialize;
 
 use crate::manifest::FORMAT;
-use crate::{Entry, FrameError, ImageRecords, Manifest, Perceived, Record, State};
+use crate::{Entry, FrameError, ImageRecords, Manifest, Perceived, Record, State, Tally};
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const RESULTS: &str = "results.jsonl";
@@ -68,6 +68,19 @@ impl RunFolder {
             }
             Versioned { format } => Err(FolderError::LaterFormat { path: path.to_owned(), format }),
         }
+    }
+
+    /// Its manifest, with the counts of what it holds now if it is unfinished.
+    pub fn manifest_now(&self) -> Result<Manifest, FolderError> {
+        let mut manifest = self.manifest.clone();
+        if manifest.state == State::Unfinished {
+            manifest.counts = Tally::default();
+            self.records(|record| {
+                manifest.counts.count(&record);
+                Ok::<_, FolderError>(())
+            })?;
+        }
+        Ok(manifest)
     }
 
     /// Whether `file` is one of some run folder's own.

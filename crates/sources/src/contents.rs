@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use ninefold_record::SourceName;
+
 use crate::{ArchiveFormat, Entry, Kind, Listing, Skipped, Storage, read_each};
 
 /// How many files were passed over, by kind.
@@ -26,6 +28,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// As a run's settings have it.
+    pub fn named(&self) -> SourceName {
+        SourceName { name: self.name.clone(), location: self.storage.location() }
+    }
+
     /// Fails if any part of it could not be listed.
     pub fn ensure_listed(&self) -> io::Result<()> {
         let partial = |problem| Err(io::Error::other(format!("cannot list all of {}: {problem}", self.name)));

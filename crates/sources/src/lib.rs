@@ -6,7 +6,7 @@ mod kind;
 mod local;
 mod storage;
 
-pub use archive::{ArchiveError, Extent, Member, Packing, read_archive};
+pub use archive::{ArchiveError, Archives, Extent, Member, Packing, read_archive};
 pub use contents::{Archive, Contents, SkipCounts, Source, add_skips};
 pub use kind::{ArchiveFormat, Compression, Kind, Skipped};
 pub use local::LocalStorage;

@@ -30,6 +30,13 @@ pub enum StoreError {
     Query(String),
 }
 
+impl StoreError {
+    /// Whether the fault is in what was asked.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::InvalidUrl | Self::NoSuchRun(_) | Self::Refused(_))
+    }
+}
+
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
         match error.as_database_error().and_then(|error| error.code()) {

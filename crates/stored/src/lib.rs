@@ -1,11 +1,6 @@
-//! The two kinds of [`StoredRun`](ninefold_record::StoredRun): a run folder, and a run on the services.
+//! A run on the services as a [`StoredRun`](ninefold_record::StoredRun), and bundles in work storage.
 
-mod archives;
 pub mod bundles;
-mod folder;
-mod log;
-mod notes;
 mod services;
 
-pub use folder::{FolderRun, OpenStorage};
 pub use services::{ServiceRun, kept_url};

@@ -10,13 +10,11 @@ use ninefold_record::{
     Address, Decision, Effort, Entry, ImageId, ImageRecords, Notes, Perceived, Record, Settings, StoredRun, Visit,
 };
 use ninefold_s3::{Object, ObjectReader, S3, S3Url};
-use ninefold_sources::read_limited;
+use ninefold_sources::{Archives, read_limited};
 use ninefold_store::{ArchiveJob, Batch, BatchMember, Place, Run, Store};
 use tokio::runtime::Handle;
 
-use crate::archives::{Archives, Opened};
 use crate::bundles;
-use crate::folder::lock;
 
 /// Batches that are fetched while the one before is used.
 const AHEAD: usize = 3;
@@ -108,9 +106,9 @@ impl ServiceRun {
             (Some(Place::Within(_)), _, Some(ArchiveJob { object, format, .. })) if batch.staged => {
                 let reader = || ObjectReader::new(self.client(object).clone(), object.clone(), self.runtime.clone());
                 self.archives.member(
-                    &record.image,
+                    (&record.image.source, record.image.item),
                     || self.kept(record),
-                    || Ok::<Opened, _>((Box::new(reader()), *format)),
+                    || Ok((Box::new(reader()), *format)),
                 )
             }
             (Some(Place::Within(extent)), Some(container), _) => {
@@ -208,4 +206,8 @@ impl StoredRun for ServiceRun {
     fn amend_notes(&self, change: &mut dyn FnMut(&mut Notes)) -> anyhow::Result<()> {
         Ok(self.runtime.block_on(self.store.amend_notes(self.run.id, change))?)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics while it holds the lock")
 }

@@ -12,7 +12,7 @@ use strum::VariantArray;
 use crate::cli::exit::printable;
 use crate::cli::options::{JsonOption, ModelOption, RuntimeOptions};
 use crate::cli::servers::{BrokerOptions, DatabaseOption, WorkOption, tokio, work_storage};
-use crate::cli::sources::{AccessOptions, has_images};
+use crate::cli::sources::AccessOptions;
 use crate::cli::stdout::{print, print_json};
 
 #[derive(clap::Args)]
@@ -128,8 +128,7 @@ fn storage(option: &WorkOption) -> anyhow::Result<String> {
 }
 
 fn source(given: &OsStr, access: &AccessOptions) -> anyhow::Result<String> {
-    let source = access.open(given, &[], None, None)?;
-    has_images(&source)?;
+    let source = access.opener().sources(&[given], &[], None)?.remove(0);
     source.ensure_listed()?;
     let (images, archives) = (&source.contents.images, &source.contents.archives);
     for entry in images.first().into_iter().chain(archives.first().map(|archive| &archive.entry)) {

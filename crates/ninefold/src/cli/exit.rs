@@ -3,34 +3,27 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use ninefold_bundle::{BundleError, CatalogueError};
 use ninefold_evaluate::Verdict;
 use ninefold_export::Refused;
 use ninefold_labels::LabelError;
 use ninefold_queue::QueueError;
-use ninefold_record::FolderError;
 use ninefold_s3::S3Error;
-use ninefold_store::StoreError;
-use ninefold_vision::runtime::RuntimeError;
 
+use crate::Error;
 use crate::cli::stdout::Stream;
 
 const GATE_FAILED: u8 = 1;
 const BAD_USAGE: u8 = 2;
 const NOT_FINISHED: u8 = 3;
 
-/// An error in what the user asked for, which trying again will not mend.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Usage(String);
-
 /// The report has said why.
 #[derive(Debug, thiserror::Error)]
 #[error("the candidate does not pass: {0}")]
 pub(crate) struct GateFailed(pub Verdict);
 
+/// An error in what the user asked for, which trying again will not mend.
 pub(crate) fn usage(message: impl Display) -> anyhow::Error {
-    Usage(message.to_string()).into()
+    Error::refused(message).into()
 }
 
 /// Returns the exit code.
@@ -40,7 +33,7 @@ pub(crate) fn report(outcome: anyhow::Result<()>) -> u8 {
         return GATE_FAILED;
     }
     say(format_args!("error: {error:#}"));
-    if is_usage(&error) { BAD_USAGE } else { NOT_FINISHED }
+    if is_usage(error) { BAD_USAGE } else { NOT_FINISHED }
 }
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
@@ -55,19 +48,11 @@ pub(crate) fn printable(text: &str) -> String {
         .collect()
 }
 
-fn is_usage(error: &anyhow::Error) -> bool {
-    error.is::<Usage>()
-        || error.is::<Refused>()
+fn is_usage(error: anyhow::Error) -> bool {
+    error.is::<Refused>()
         || error.downcast_ref().is_some_and(|error| !is_outage(error))
-        || error.is::<CatalogueError>()
-        || error.downcast_ref::<BundleError>().is_some_and(|error| !matches!(error, BundleError::Write { .. }))
         || matches!(error.downcast_ref(), Some(QueueError::InvalidUrl))
-        || matches!(
-            error.downcast_ref(),
-            Some(StoreError::InvalidUrl | StoreError::NoSuchRun(_) | StoreError::Refused(_))
-        )
-        || error.downcast_ref::<FolderError>().is_some_and(|error| !matches!(error, FolderError::Io { .. }))
-        || error.downcast_ref::<RuntimeError>().is_some_and(|error| !matches!(error, RuntimeError::Fetch { .. }))
+        || Error::from(error).is_usage()
 }
 
 fn is_outage(error: &LabelError) -> bool {

@@ -9,13 +9,14 @@ use clap::builder::BoolishValueParser;
 use ninefold_export::{Format, Options, Split, Standing, Target, Totals, export};
 use ninefold_record::Decisions;
 
+use crate::AnyRun;
 use crate::cli::exit::{say, usage};
 use crate::cli::options::{JobsOption, JsonOption, one_of, share};
 use crate::cli::outputs::ensure_apart;
 use crate::cli::servers::tokio;
 use crate::cli::signals::stop_flag;
 use crate::cli::stdout::{Stream, print_json};
-use crate::cli::stored::{Places, Stored};
+use crate::cli::stored::Places;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -65,12 +66,12 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let out = args.out.filter(|path| path.as_os_str() != "-");
     ensure_apart(&out, &[args.labels.as_deref()])?;
-    let stored = Stored::open(&args.run, &args.places.database)?;
+    let stored = args.places.database.run(&args.run)?;
     let skipped = match &stored {
-        Stored::Folder(folder) => folder.manifest.skipped.clone(),
-        Stored::Services(store, run) => tokio().block_on(store.status(&run.name))?.skipped,
+        AnyRun::Folder(folder) => folder.manifest.skipped.clone(),
+        AnyRun::Services(store, run) => tokio().block_on(store.status(&run.name))?.skipped,
     };
-    let run = stored.reader(&args.places.access);
+    let run = stored.reader(&args.places.access.opener());
     if !run.is_finished() {
         say(format_args!("warning: {} is unfinished, so these are only its records so far", run.name()));
     }

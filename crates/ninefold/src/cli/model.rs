@@ -66,7 +66,7 @@ pub(crate) fn run(Args { action, registry: options }: Args) -> anyhow::Result<()
         Action::Add { name, bundle, offline } => {
             let bundle = Bundle::open(&bundle)?;
             ensure_fits(&bundle, &offline)?;
-            (options.open()?.add(&name, &bundle, &options.work)?, false)
+            (options.open_for_adding()?.add(&name, &bundle)?, false)
         }
         Action::List(format) => (options.open()?.catalogue()?, format.json),
         Action::Promote { name } => {

@@ -22,12 +22,13 @@ use crate::cli::compare::GateOptions;
 use crate::cli::exit::{say, usage};
 use crate::cli::model::ensure_fits;
 use crate::cli::options::{JobsOption, JsonOption, ModeOption, RuntimeOptions};
-use crate::cli::registry::{Registry, RegistryOptions};
+use crate::cli::registry::RegistryOptions;
 use crate::cli::report;
-use crate::cli::run::Job;
+use crate::cli::run::with_progress;
 use crate::cli::servers::{DatabaseOption, short_name, tokio, work_storage};
 use crate::cli::sources::SourceArgs;
-use crate::cli::stored::{LabelsOption, Stored};
+use crate::cli::stored::LabelsOption;
+use crate::{AnyRun, Job, Reader, Registry};
 
 const POLL: Duration = Duration::from_millis(300);
 
@@ -78,8 +79,8 @@ pub(crate) struct ScheduleArgs {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (limits, registry) = (args.gate.prepare(&args.labels)?, args.registry.open()?);
     match (&registry, &args.schedule) {
-        (Registry::Services(store), Some(cron)) => args.set_schedule(store, cron, limits),
-        (Registry::Services(store), None) => args.on_the_services(store, args.models(&registry)?, limits),
+        (Registry::Services { store, .. }, Some(cron)) => args.set_schedule(store, cron, limits),
+        (Registry::Services { store, .. }, None) => args.on_the_services(store, args.models(&registry)?, limits),
         (Registry::Folder(_), Some(_)) => {
             Err(usage("a schedule takes the services, and so DATABASE_URL; otherwise use cron or CI"))
         }
@@ -121,11 +122,18 @@ impl Args {
             let folder = night.join(Contest::ROLES[first]);
             if !folder.exists() {
                 say(format_args!("Running the {} model, {}.", Contest::ROLES[first], models[first].0));
-                let sources = self.sources.open(&[], Some(history), None)?;
-                let job = Job::new(sources, self.mode.mode, bundle, &runtime, self.jobs.count())?;
-                job.into_folder(&folder)?.ensure_uninterrupted()?;
+                let job = Job::leaving_out(
+                    Some(history),
+                    &self.sources.sources,
+                    Some(&folder),
+                    &self.sources.access.opener(),
+                )?;
+                let reader = Reader::with(runtime.clone(), bundle.clone(), self.mode.mode)?;
+                if with_progress(job, &reader.with_threads(self.jobs.given()))?.interrupted {
+                    bail!(crate::Error::Interrupted);
+                }
             }
-            runs.push(Stored::Folder(RunFolder::open(&folder)?).reader(&self.sources.access));
+            runs.push(AnyRun::Folder(RunFolder::open(&folder)?).reader(&self.sources.access.opener()));
         }
         let contest =
             self.jobs.pool()?.install(|| Contest::of_night([0, 1, 2].map(|role| &*runs[role]), &labels, limits))?;
@@ -143,8 +151,7 @@ impl Args {
         ensure_fits(&models[0].1, &self.runtime.offline)?;
         let (plan, labels, now) =
             (self.plan(limits, None)?, self.sources.access.labels(&self.labels.labels)?, Utc::now());
-        let sources = self.sources.open(&[], None, Some(&plan.work))?;
-        sources.iter().try_for_each(Source::ensure_listed)?;
+        let sources = self.sources.for_the_services(&[], &plan.work)?;
         let enter =
             |(role, (name, bundle)): (&str, (String, Bundle))| (entrant(&self.name, now, role, &name, &bundle), bundle);
         let entrants: Vec<_> = Contest::ROLES.into_iter().zip(models).map(enter).collect();
@@ -166,7 +173,10 @@ impl Args {
             bail!("the night could not be finished: {}", night.error.unwrap_or_default())
         };
         let open = |run: &str| {
-            anyhow::Ok(Stored::Services(store.clone(), tokio().block_on(store.run(run))?).reader(&self.sources.access))
+            anyhow::Ok(
+                AnyRun::Services(store.clone(), tokio().block_on(store.run(run))?)
+                    .reader(&self.sources.access.opener()),
+            )
         };
         let runs = [open(&entrants[0].run)?, open(&entrants[1].run)?, open(&entrants[2].run)?];
         // The stored report has no pictures, so a page takes the comparison again.
@@ -184,7 +194,7 @@ impl Args {
         let in_s3 = |source: &Source| {
             source.storage.location().parse::<S3Url>().map_err(|_| usage("a schedule's sources must be in S3"))
         };
-        let sources = self.sources.open(&[], None, Some(&work))?.iter().map(in_s3).collect::<Result<_, _>>()?;
+        let sources = self.sources.for_the_services(&[], &work)?.iter().map(in_s3).collect::<Result<_, _>>()?;
         let catalogue = tokio().block_on(store.catalogue())?;
         let named = |model: &PathBuf| match model.to_string_lossy().into_owned() {
             name if name == "latest" => Ok(name),

@@ -1,7 +1,7 @@
 //! Options that several commands share.
 
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -12,7 +12,7 @@ use ninefold_vision::runtime::{Device, Runtime};
 use strum::VariantNames;
 
 use crate::cli::exit::say;
-use crate::cli::registry::FolderOption;
+use crate::cli::registry::{FolderOption, choose_aloud};
 
 /// Parses an enum of a library's, and lists its values in the help.
 pub(crate) fn one_of<T>() -> impl TypedValueParser<Value = T>
@@ -35,13 +35,13 @@ pub(crate) struct ModelOption {
     #[arg(long, env = "NINEFOLD_MODEL", value_name = "DIR")]
     pub model: Option<PathBuf>,
     #[command(flatten)]
-    registry: FolderOption,
+    pub registry: FolderOption,
 }
 
 impl ModelOption {
     /// For a run on this machine.
     pub(crate) fn load(&self) -> anyhow::Result<Bundle> {
-        self.registry.open().choose(self.model.as_deref())
+        choose_aloud(&self.registry.open(), self.model.as_deref())
     }
 }
 
@@ -63,7 +63,7 @@ pub(crate) struct OfflineOption {
 
 impl OfflineOption {
     pub(crate) fn load(&self, device: Device) -> anyhow::Result<Runtime> {
-        Ok(Runtime::load(device, self.offline, |news| say(news))?)
+        Ok(crate::runtime::load(device, self.offline, |news| say(news))?)
     }
 }
 
@@ -91,7 +91,11 @@ pub(crate) struct JobsOption {
 
 impl JobsOption {
     pub(crate) fn count(&self) -> usize {
-        self.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), |jobs| jobs.get().into())
+        self.given().map_or_else(crate::reader::cores, usize::from)
+    }
+
+    pub(crate) fn given(&self) -> Option<NonZeroUsize> {
+        self.jobs.map(NonZeroUsize::from)
     }
 
     pub(crate) fn pool(&self) -> anyhow::Result<rayon::ThreadPool> {

@@ -6,10 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use clap::value_parser;
-use ninefold_bundle::Calibration;
 use ninefold_labels::text::{MAX_LINE, decoded};
-use ninefold_reason::{Limits, Objective, Outcome, Probabilities, optimise};
-use ninefold_sudoku::{Grid, check};
+use ninefold_reason::{Limits, Objective};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -17,6 +15,7 @@ use crate::cli::exit::{say, usage};
 use crate::cli::options::{JobsOption, ModeOption, share};
 use crate::cli::parallel::in_order;
 use crate::cli::stdout::Stream;
+use crate::{Optimum, reason, usual_gamma};
 
 /// Lines that are solved in parallel, for each thread, before they are written in order.
 const LINES_A_JOB: usize = 64;
@@ -28,7 +27,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     mode: ModeOption,
     /// The wildcard's γ: how much of a cell's probability of being handwritten counts toward leaving it free
-    #[arg(long, env = "NINEFOLD_GAMMA", default_value_t = Calibration::default().wildcard, value_parser = share::<f32>)]
+    #[arg(long, env = "NINEFOLD_GAMMA", default_value_t = usual_gamma(), value_parser = share::<f32>)]
     gamma: f32,
     /// Use the style-aware cost, which weighs print and blanks by α and handwriting by 1 - α; the paper's is 0.614
     #[arg(long, env = "NINEFOLD_ALPHA", value_parser = share::<f32>)]
@@ -56,15 +55,11 @@ struct Case {
     probs: Vec<Vec<f32>>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Report {
     id: Value,
-    outcome: &'static str,
-    cost: Option<f64>,
-    solution: Option<Grid>,
-    unique: Option<bool>,
-    reading: Option<Grid>,
-    path: Option<ninefold_reason::Path>,
+    #[serde(flatten)]
+    optimum: Optimum,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
 }
@@ -96,7 +91,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         &args.jobs,
         LINES_A_JOB,
         lines.filter(|line| !line.as_ref().is_ok_and(|(_, line)| line.trim_ascii().is_empty())),
-        |(number, line)| report(number, &line, &objective, &limits),
+        |(number, line)| Ok(report(number, &line, &objective, &limits)),
         |reports| {
             for report in reports {
                 if let Some(error) = &report.error {
@@ -119,10 +114,9 @@ impl Args {
     }
 }
 
-fn report(number: u64, line: &[u8], objective: &Objective, limits: &Limits) -> anyhow::Result<Report> {
-    let invalid = |id, error: String| {
-        Ok(Report { id, outcome: "invalid", error: Some(format!("line {number}: {error}")), ..Report::default() })
-    };
+fn report(number: u64, line: &[u8], objective: &Objective, limits: &Limits) -> Report {
+    let invalid =
+        |id, error: String| Report { id, optimum: Optimum::default(), error: Some(format!("line {number}: {error}")) };
     let Case { id, probs } = match serde_json::from_slice(line) {
         Ok(case) => case,
         Err(error) => {
@@ -134,31 +128,8 @@ fn report(number: u64, line: &[u8], objective: &Objective, limits: &Limits) -> a
             );
         }
     };
-    if objective.style.is_some() && probs.iter().any(|row| row.len() == 10) {
-        return invalid(id, "--alpha takes rows of 19, which tell print from handwriting".to_owned());
+    match reason(&probs, objective, limits) {
+        Ok(optimum) => Report { id, optimum, error: None },
+        Err(error) => invalid(id, error.to_string()),
     }
-    let probabilities = match Probabilities::from_rows(&probs) {
-        Ok(probabilities) => probabilities,
-        Err(error) => return invalid(id, error.to_string()),
-    };
-    let answer = match optimise(&probabilities, objective, limits) {
-        Outcome::Optimal(answer) => answer,
-        Outcome::TooCostly => return Ok(Report { id, outcome: "no_solution", ..Report::default() }),
-        Outcome::OutOfBudget => return Ok(Report { id, outcome: "out_of_budget", ..Report::default() }),
-    };
-    let solution = answer.solutions.any();
-    if let Some(solution) = &solution {
-        check::solution(solution, &answer.reading)
-            .with_context(|| format!("line {number}: the checker rejected the solution"))?;
-    }
-    Ok(Report {
-        id,
-        outcome: if solution.is_some() { "optimal" } else { "no_solution" },
-        cost: Some(answer.cost),
-        solution,
-        unique: Some(answer.solutions.unique().is_some()),
-        reading: Some(answer.reading),
-        path: Some(answer.path),
-        error: None,
-    })
 }

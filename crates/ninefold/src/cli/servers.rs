@@ -1,25 +1,13 @@
 //! The settings that lead to the servers. They can hold passwords, so they are taken as plain text, which clap never
 //! quotes back, and are parsed by code that does not either.
 
-use std::sync::LazyLock;
-
 use ninefold_queue::Broker;
-use ninefold_s3::{Access, S3, S3Url};
+use ninefold_s3::S3Url;
 use ninefold_store::Store;
-use tokio::runtime::Runtime;
 
 use crate::cli::exit::usage;
-
-/// Started on first use, so that a local run has no threads that it does not need.
-pub(crate) fn tokio() -> &'static Runtime {
-    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("threads can be started"));
-    &RUNTIME
-}
-
-/// The client for Ninefold's own objects.
-pub(crate) fn work_storage() -> S3 {
-    tokio().block_on(S3::new(&Access::default()))
-}
+use crate::servers;
+pub(crate) use crate::servers::{tokio, work_storage};
 
 fn required<'a>(value: &'a Option<String>, variable: &str, meaning: &str) -> anyhow::Result<&'a str> {
     value
@@ -39,7 +27,7 @@ pub(crate) struct DatabaseOption {
         help_heading = "Servers",
         global = true
     )]
-    database_url: Option<String>,
+    pub database_url: Option<String>,
 }
 
 impl DatabaseOption {
@@ -47,20 +35,18 @@ impl DatabaseOption {
         self.database_url.as_ref().is_some_and(|url| !url.is_empty())
     }
 
+    fn url(&self) -> anyhow::Result<&str> {
+        required(&self.database_url, "DATABASE_URL", "the services' PostgreSQL database")
+    }
+
     /// Reaches no server yet.
     pub(crate) fn store(&self) -> anyhow::Result<Store> {
-        let _within = tokio().enter();
-        Ok(Store::new(required(&self.database_url, "DATABASE_URL", "the services' PostgreSQL database")?)?)
+        Ok(servers::store(self.url()?)?)
     }
 
     /// Fails at once if the server is away or the tables are missing.
     pub(crate) fn connect(&self) -> anyhow::Result<Store> {
-        let store = self.store()?;
-        tokio().block_on(async {
-            store.ping().await?;
-            store.check_schema().await
-        })?;
-        Ok(store)
+        Ok(servers::connect(self.url()?)?)
     }
 }
 

@@ -4,13 +4,13 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use indicatif::{HumanCount, HumanDuration};
-use ninefold_record::{FolderError, RunFolder, Settings, State, Tally};
+use ninefold_record::{RunFolder, Settings, State};
 use ninefold_store::{RunState, RunStatus, Store};
 
+use crate::AnyRun;
 use crate::cli::options::JsonOption;
 use crate::cli::servers::{DatabaseOption, tokio};
 use crate::cli::stdout::{print, print_json};
-use crate::cli::stored::Stored;
 use crate::cli::summary::Summary;
 
 #[derive(clap::Args)]
@@ -24,9 +24,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { run, format: JsonOption { json }, database }: Args) -> anyhow::Result<()> {
-    match run.map(|run| Stored::open(&run, &database)).transpose()? {
-        Some(Stored::Folder(folder)) => show_folder(folder, json),
-        Some(Stored::Services(store, run)) => show_run(&tokio().block_on(store.status(&run.name))?, json),
+    match run.map(|run| database.run(&run)).transpose()? {
+        Some(AnyRun::Folder(folder)) => show_folder(&folder, json),
+        Some(AnyRun::Services(store, run)) => show_run(&tokio().block_on(store.status(&run.name))?, json),
         None => list(&database.connect()?, json),
     }
 }
@@ -35,16 +35,8 @@ fn heading(name: impl std::fmt::Display, state: impl std::fmt::Display, settings
     format!("{name}: {state} (mode {}, rules {}, model {:.12})", settings.mode, settings.rules, settings.model.networks)
 }
 
-pub(crate) fn show_folder(mut folder: RunFolder, json: bool) -> anyhow::Result<()> {
-    if folder.manifest.state == State::Unfinished {
-        let mut counts = Tally::default();
-        folder.records(|record| {
-            counts.count(&record);
-            Ok::<_, FolderError>(())
-        })?;
-        folder.manifest.counts = counts;
-    }
-    let manifest = &folder.manifest;
+pub(crate) fn show_folder(folder: &RunFolder, json: bool) -> anyhow::Result<()> {
+    let manifest = &folder.manifest_now()?;
     if json {
         return Ok(print_json(manifest)?);
     }

@@ -1,50 +1,19 @@
-//! What a command's RUN stands for: a run folder, or else the name of a run on the services.
+//! The options that lead to a command's RUN, and to its labels.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use ninefold_labels::Labels;
-use ninefold_record::{FolderError, RunFolder, StoredRun};
-use ninefold_store::{Run, Store};
-use ninefold_stored::{FolderRun, ServiceRun};
+use ninefold_record::StoredRun;
 
-use crate::cli::exit::usage;
-use crate::cli::servers::{DatabaseOption, tokio, work_storage};
+use crate::cli::servers::DatabaseOption;
 use crate::cli::sources::AccessOptions;
+use crate::{AnyRun, Opener};
 
-#[derive(Clone)]
-pub(crate) enum Stored {
-    Folder(RunFolder),
-    Services(Store, Run),
-}
-
-impl Stored {
-    pub(crate) fn open(run: &OsStr, database: &DatabaseOption) -> anyhow::Result<Self> {
-        match (RunFolder::open(Path::new(run)), run.to_str()) {
-            (Err(FolderError::NotARun(_)), Some(name)) if database.is_set() => {
-                let store = database.connect()?;
-                let run = tokio().block_on(store.run(name))?;
-                Ok(Self::Services(store, run))
-            }
-            (Err(error @ FolderError::NotARun(_)), _) => {
-                Err(usage(format!("{error}; for a run on the services, set DATABASE_URL")))
-            }
-            (folder, _) => Ok(Self::Folder(folder?)),
-        }
-    }
-
-    /// `access` leads to a folder's photos, if they are in S3.
-    pub(crate) fn reader(self, access: &AccessOptions) -> Box<dyn StoredRun> {
-        let access = access.clone();
-        match self {
-            Self::Folder(folder) => Box::new(FolderRun::new(
-                folder,
-                Box::new(move |location| access.storage(location.as_ref(), None, None)),
-            )),
-            Self::Services(store, run) => {
-                Box::new(ServiceRun::new(store, work_storage(), run, tokio().handle().clone()))
-            }
-        }
+impl DatabaseOption {
+    /// A run folder, or else the name of a run on the services.
+    pub(crate) fn run(&self, run: &OsStr) -> anyhow::Result<AnyRun> {
+        Ok(Opener::default().with_database(self.database_url.clone()).run(run)?)
     }
 }
 
@@ -59,7 +28,7 @@ pub(crate) struct Places {
 
 impl Places {
     pub(crate) fn run(&self, run: &OsStr) -> anyhow::Result<Box<dyn StoredRun>> {
-        Ok(Stored::open(run, &self.database)?.reader(&self.access))
+        Ok(self.database.run(run)?.reader(&self.access.opener()))
     }
 }
 
@@ -77,6 +46,6 @@ impl AccessOptions {
         if path.exists() && !path.is_file() && !path.is_dir() {
             return Ok(Labels::read(std::fs::File::open(path)?, &name)?);
         }
-        Ok(Labels::open(&*self.storage(path.as_os_str(), None, None)?, &name)?)
+        Ok(Labels::open(&*self.opener().storage(path.as_os_str(), None)?, &name)?)
     }
 }

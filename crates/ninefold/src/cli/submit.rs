@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use ninefold_record::Settings;
-use ninefold_services::submit::{Request, Submitted, source_names, submit};
+use ninefold_services::submit::{Request, Submitted, submit};
 use ninefold_sources::Source;
 use ninefold_store::Run;
 use ninefold_stored::bundles;
 
+use crate::Registry;
 use crate::cli::exit::say;
 use crate::cli::model::ensure_fits;
 use crate::cli::options::{JsonOption, ModeOption, OfflineOption};
-use crate::cli::registry::Registry;
+use crate::cli::registry::choose_aloud;
 use crate::cli::servers::{DatabaseOption, WorkOption, short_name, tokio, work_storage};
 use crate::cli::sources::SourceArgs;
 use crate::cli::steer::tell_of_new_rules;
@@ -57,13 +58,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         }
         None => None,
     };
-    let bundle = own.map_or_else(|| Registry::Services(store.clone()).choose(args.model.as_deref()), Ok)?;
+    let registry = Registry::Services { store: store.clone(), work: None };
+    let bundle = own.map_or_else(|| choose_aloud(&registry, args.model.as_deref()), Ok)?;
     ensure_fits(&bundle, &args.offline)?;
     let labels = args.labels.as_ref().map(|path| args.sources.access.labels(path)).transpose()?;
     let known = earlier.as_ref().map_or(&[][..], |run| &run.spec.settings.sources);
-    let sources = args.sources.open(known, None, Some(&work))?;
-    sources.iter().try_for_each(Source::ensure_listed)?;
-    let settings = Settings::new(source_names(&sources), args.mode.mode, &bundle);
+    let sources = args.sources.for_the_services(known, &work)?;
+    let settings = Settings::new(sources.iter().map(Source::named).collect(), args.mode.mode, &bundle);
     let request = Request {
         name,
         sources: &sources,

@@ -1,5 +1,6 @@
 //! Streams the members of tar and zip archives, in order.
 
+mod cursor;
 mod readers;
 mod tar;
 mod zip;
@@ -10,6 +11,7 @@ use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::cursor::Archives;
 use self::readers::{Guarded, Gunzip, Tracked};
 use crate::kind::HEAD;
 use crate::{ArchiveFormat, Compression, Kind, Skipped, read_limited};

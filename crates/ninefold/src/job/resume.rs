@@ -6,23 +6,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
-use anyhow::Context;
 use ninefold_bundle::Digest;
 use ninefold_record::{Manifest, Page, Perceived, Reason};
 use ninefold_sources::{ArchiveError, Storage, read_archive};
 
 use super::feed::read_loose;
-use super::plan::{Plan, PlannedArchive};
-use crate::cli::exit::usage;
-
-/// An image that has its records. It is small, because a run can have millions.
-#[derive(Clone, Copy)]
-pub(super) struct Finished {
-    fingerprint: u64,
-    /// Its file or archive may have changed since.
-    suspect: bool,
-    failed: bool,
-}
+use super::plan::{Finished, Plan, PlannedArchive};
+use crate::Error;
 
 fn fingerprint(name: &str, sha256: Option<Digest>) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -56,7 +46,7 @@ pub(super) fn note(plan: &mut Plan, perceived: &Perceived) {
 }
 
 /// A loose file that failed and has changed since, as when it was caught half copied, joins the run again.
-pub(super) fn verify(plan: &mut Plan, manifest: &Manifest) -> anyhow::Result<()> {
+pub(super) fn verify(plan: &mut Plan, manifest: &Manifest) -> Result<(), Error> {
     for source in &mut plan.sources {
         for (entry, slot) in &mut source.images {
             let Some(finished) = slot.filter(|finished| finished.suspect) else { continue };
@@ -86,28 +76,33 @@ pub(super) fn verify(plan: &mut Plan, manifest: &Manifest) -> anyhow::Result<()>
 }
 
 /// An archive may have been copied, mended or added to, as long as what was read of it is still there.
-fn verify_archive(storage: &dyn Storage, planned: &PlannedArchive) -> anyhow::Result<()> {
+fn verify_archive(storage: &dyn Storage, planned: &PlannedArchive) -> Result<(), Error> {
     let mut expected =
         planned.finished.iter().enumerate().filter_map(|(item, finished)| Some((item as u64, (*finished)?))).peekable();
-    let mut different = None;
-    let walked = read_archive(storage.open(&planned.archive.entry)?, planned.archive.format, &mut |member| {
-        if let Some(&(_, finished)) = expected.peek().filter(|(item, _)| *item == member.item) {
-            if fingerprint(&member.name.clone(), member.read()?.map(|bytes| Digest::of(&bytes))) == finished.fingerprint
-            {
-                expected.next();
-            } else {
-                different = Some(member.name.clone());
+    let (mut different, unreadable) = (None, || Error::io(format!("read {}", planned.archive.source)));
+    let walked = read_archive(
+        storage.open(&planned.archive.entry).map_err(unreadable())?,
+        planned.archive.format,
+        &mut |member| {
+            if let Some(&(_, finished)) = expected.peek().filter(|(item, _)| *item == member.item) {
+                if fingerprint(&member.name.clone(), member.read()?.map(|bytes| Digest::of(&bytes)))
+                    == finished.fingerprint
+                {
+                    expected.next();
+                } else {
+                    different = Some(member.name.clone());
+                }
             }
-        }
-        Ok(if different.is_some() || expected.peek().is_none() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        })
-    });
+            Ok(if different.is_some() || expected.peek().is_none() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
+        },
+    );
     // Damage shows here as images that are missing, or else when the rest of the archive is read.
     if let Err(ArchiveError::Io(cause)) = walked {
-        return Err(cause).with_context(|| format!("cannot read {}", planned.archive.source));
+        return Err(unreadable()(cause));
     }
     match expected.next() {
         Some((item, _)) => Err(changed(&different.unwrap_or(format!("item {item}")), &planned.archive.source)),
@@ -115,8 +110,8 @@ fn verify_archive(storage: &dyn Storage, planned: &PlannedArchive) -> anyhow::Re
     }
 }
 
-fn changed(file: &str, source: &str) -> anyhow::Error {
-    usage(format!(
+fn changed(file: &str, source: &str) -> Error {
+    Error::Refused(format!(
         "{file} in {source} is not the image that the run read, so the folder holds a different run; choose another"
     ))
 }

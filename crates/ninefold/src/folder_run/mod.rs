@@ -1,6 +1,9 @@
 //! A run folder, with the photos that it was made from and the decisions that people have added to it.
 
 use std::collections::HashSet;
+mod log;
+mod notes;
+
 use std::fs;
 use std::sync::Mutex;
 
@@ -10,17 +13,15 @@ use ninefold_record::{
     Address, Decision, Effort, Entry, ImageId, ImageRecords, Notes, Record, RunFolder, Settings, State, StoredRun,
     Visit,
 };
-use ninefold_sources::{Kind, Storage, read_limited};
+use ninefold_sources::{Archives, Kind, Storage, read_limited};
 
-use crate::archives::Archives;
-use crate::log::Log;
-use crate::notes;
+use self::log::Log;
 
 /// Opens a path or an `s3://` address.
-pub type OpenStorage = Box<dyn Fn(&str) -> anyhow::Result<Box<dyn Storage>> + Send + Sync>;
+pub(crate) type OpenStorage = Box<dyn Fn(&str) -> anyhow::Result<Box<dyn Storage>> + Send + Sync>;
 
-pub struct FolderRun {
-    pub folder: RunFolder,
+pub(crate) struct FolderRun {
+    folder: RunFolder,
     open: OpenStorage,
     archives: Archives,
     /// The source that was last found to be an archive.
@@ -29,7 +30,7 @@ pub struct FolderRun {
 }
 
 impl FolderRun {
-    pub fn new(folder: RunFolder, open: OpenStorage) -> Self {
+    pub(crate) fn new(folder: RunFolder, open: OpenStorage) -> Self {
         let log = Log::new(folder.decisions_path()).into();
         Self { folder, open, archives: Archives::default(), archive: Mutex::default(), log }
     }
@@ -138,7 +139,7 @@ impl StoredRun for FolderRun {
         };
         let photo = match self.loose_photo(image) {
             Ok(Some(photo)) => Ok(photo),
-            Ok(None) => self.archives.member(image, kept, open),
+            Ok(None) => self.archives.member((&image.source, image.item), kept, open),
             Err(error) => kept().ok_or(error),
         };
         record.verified(photo.with_context(|| format!("cannot read {} in {}", image.file, image.source))?)
@@ -166,6 +167,6 @@ impl StoredRun for FolderRun {
     }
 }
 
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().expect("nothing panics while it holds the lock")
 }

@@ -4,15 +4,13 @@ use std::collections::HashMap;
 
 use ninefold_sources::{Archive, Contents, Entry, SkipCounts, Storage};
 
-use super::resume::Finished;
-
 pub(super) struct Plan {
-    pub sources: Vec<Source>,
+    pub sources: Vec<PlannedSource>,
     /// For each `source` of the records: its source, and its archive there unless it stands for loose images.
     pub parts: HashMap<String, (usize, Option<usize>)>,
 }
 
-pub(super) struct Source {
+pub(super) struct PlannedSource {
     pub name: String,
     pub storage: Box<dyn Storage>,
     /// Sorted by name.
@@ -32,6 +30,15 @@ pub(super) struct PlannedArchive {
     pub read: Option<SkipCounts>,
 }
 
+/// An image that has its records. It is small, because a run can have millions.
+#[derive(Clone, Copy)]
+pub(super) struct Finished {
+    pub fingerprint: u64,
+    /// Its file or archive may have changed since.
+    pub suspect: bool,
+    pub failed: bool,
+}
+
 impl Plan {
     pub(super) fn new(sources: Vec<ninefold_sources::Source>) -> Self {
         let mut plan = Self { sources: Vec::new(), parts: HashMap::new() };
@@ -45,19 +52,20 @@ impl Plan {
                 .into_iter()
                 .map(|archive| PlannedArchive { archive, finished: Vec::new(), read: None })
                 .collect();
-            plan.sources.push(Source { name, storage, images, next_item: 0, archives, skipped, problems });
+            plan.sources.push(PlannedSource { name, storage, images, next_item: 0, archives, skipped, problems });
         }
         plan
     }
 
-    /// For a `source` of the records.
-    pub(super) fn is_archive(&self, source: &str) -> bool {
-        self.parts.get(source).is_some_and(|(_, archive)| archive.is_some())
+    /// Whether an image of this `source` of the records is quickly found again. One in an archive takes reading up to
+    /// it.
+    pub(super) fn is_at_hand(&self, source: &str) -> bool {
+        self.parts.get(source).is_some_and(|(_, archive)| archive.is_none())
     }
 
     /// The size of everything in it, by which progress is measured.
     pub(super) fn bytes(&self) -> u64 {
-        let sizes = |source: &Source| -> u64 {
+        let sizes = |source: &PlannedSource| -> u64 {
             let archives = source.archives.iter().map(|planned| &planned.archive.entry);
             source.images.iter().map(|(entry, _)| entry).chain(archives).map(|entry| entry.size).sum()
         };

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use anyhow::Context;
 use ninefold_pipeline::Input;
 use ninefold_record::{ArchiveRead, Failure, ImageId};
-use ninefold_sources::{Entry, SkipCounts, Storage, add_skips, read_archive, read_each, read_limited};
+use ninefold_sources::{ArchiveError, Entry, SkipCounts, Storage, add_skips, read_archive, read_each, read_limited};
 
-use super::plan::{Plan, PlannedArchive, Source};
+use super::plan::{Plan, PlannedArchive, PlannedSource};
+use crate::Error;
+use crate::reader::workers::Emit;
 
 /// What reading the sources turned up, apart from images.
 #[derive(Default)]
@@ -20,16 +21,13 @@ pub(super) struct Findings {
     pub archives: BTreeMap<String, ArchiveRead>,
 }
 
-/// Takes an image, and how many of the plan's bytes lie behind it.
-type Emit<'a> = &'a mut dyn FnMut(Input, u64) -> ControlFlow<()>;
-
 struct Feed<'a> {
     emit: Emit<'a>,
     progress: u64,
     findings: Findings,
 }
 
-pub(super) fn feed(plan: &Plan, emit: Emit) -> anyhow::Result<Findings> {
+pub(super) fn feed(plan: &Plan, emit: Emit) -> Result<Findings, Error> {
     let mut feed = Feed { emit, progress: 0, findings: Findings::default() };
     for source in &plan.sources {
         add_skips(&mut feed.findings.skipped, &source.skipped);
@@ -43,16 +41,16 @@ pub(super) fn feed(plan: &Plan, emit: Emit) -> anyhow::Result<Findings> {
     Ok(Findings { complete: true, ..feed.findings })
 }
 
-pub(super) fn read_loose(storage: &dyn Storage, entry: &Entry) -> anyhow::Result<Result<Vec<u8>, Failure>> {
+pub(super) fn read_loose(storage: &dyn Storage, entry: &Entry) -> Result<Result<Vec<u8>, Failure>, Error> {
     let read = storage.open(entry).and_then(|file| read_limited(file, entry.size));
     let read = read
         .map(|bytes| bytes.ok_or_else(Failure::file_too_large))
         .or_else(|cause| Failure::of_opening(cause).map(Err));
-    read.with_context(|| format!("cannot read {} in {}", entry.name, storage.location()))
+    read.map_err(|cause| Error::Io { action: format!("read {} in {}", entry.name, storage.location()), cause })
 }
 
 impl Feed<'_> {
-    fn loose(&mut self, source: &Source) -> anyhow::Result<ControlFlow<()>> {
+    fn loose(&mut self, source: &PlannedSource) -> Result<ControlFlow<()>, Error> {
         self.progress +=
             source.images.iter().filter(|(_, finished)| finished.is_some()).map(|(entry, _)| entry.size).sum::<u64>();
         let wanted: Vec<&Entry> =
@@ -68,7 +66,7 @@ impl Feed<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn archive(&mut self, source: &Source, planned: &PlannedArchive) -> ControlFlow<()> {
+    fn archive(&mut self, source: &PlannedSource, planned: &PlannedArchive) -> ControlFlow<()> {
         let PlannedArchive { archive, finished, read } = planned;
         let start = self.progress;
         self.progress += archive.entry.size;
@@ -77,8 +75,8 @@ impl Feed<'_> {
             return ControlFlow::Continue(());
         }
         let (mut skipped, mut images) = (SkipCounts::new(), 0);
-        let walked = source.storage.open(&archive.entry).map_err(anyhow::Error::from).and_then(|file| {
-            Ok(read_archive(file, archive.format, &mut |member| {
+        let walked = source.storage.open(&archive.entry).map_err(ArchiveError::Io).and_then(|file| {
+            read_archive(file, archive.format, &mut |member| {
                 if let Some(kind) = member.skipped {
                     kind.count(&mut skipped);
                     return Ok(ControlFlow::Continue(()));
@@ -90,7 +88,7 @@ impl Feed<'_> {
                 let image = ImageId { source: archive.source.clone(), file: member.name.clone(), item: member.item };
                 let bytes = member.read()?.ok_or_else(Failure::file_too_large);
                 Ok((self.emit)(Input { image, version: archive.entry.version.clone(), bytes }, start + member.progress))
-            })?)
+            })
         });
         add_skips(&mut self.findings.skipped, &skipped);
         match walked {

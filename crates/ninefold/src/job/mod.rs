@@ -1,0 +1,183 @@
+//! The main job on one machine: reads sources, as a stream or into a run folder that it can resume.
+
+mod feed;
+mod plan;
+mod resume;
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use ninefold_bundle::Bundle;
+use ninefold_record::{ImageRecords, RunFolder, RunWriter, Settings, SourceName, State, Tally};
+use ninefold_sources::{SkipCounts, Source};
+use serde::Serialize;
+
+use self::feed::{Findings, feed};
+use self::plan::Plan;
+use crate::redo::solving;
+use crate::{Error, Opener, Reader};
+
+/// Sources that have been listed, and are ready to be read.
+///
+/// ```
+/// use std::sync::atomic::AtomicBool;
+///
+/// use ninefold::{Job, Opener, Reader};
+///
+/// # ninefold::install_runtime()?;
+/// # let scratch = tempfile::tempdir().unwrap();
+/// # let out = scratch.path();
+/// let job = Job::new(&["../../examples"], Some(out), &Opener::default())?;
+/// let outcome = job.run(&Reader::new()?, &AtomicBool::new(false), |_| {})?;
+/// outcome.ensure_complete()?;
+/// assert_eq!(outcome.counts.images, 3);
+/// # Ok::<(), ninefold::Error>(())
+/// ```
+pub struct Job {
+    sources: Vec<SourceName>,
+    plan: Plan,
+    out: Option<PathBuf>,
+}
+
+/// What a job tells while it runs.
+pub enum Event<'a> {
+    /// The folder's records are about to be replaced.
+    SolvingAgain(NewRules<'a>),
+    /// The next images, in the order of the sources, each with its logits and its records.
+    Read { images: &'a [ImageRecords], progress: Progress<'a> },
+}
+
+/// A run folder follows earlier rules for `solved`. It shows as two sentences that tell a user so.
+pub struct NewRules<'a> {
+    folder: &'a Path,
+    earlier: u32,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Progress<'a> {
+    /// With what the folder had before.
+    pub counts: &'a Tally,
+    /// The images that it had before.
+    pub resumed: u64,
+    pub bytes_read: u64,
+    /// Of all sources. A compressed archive does not say how many images it holds.
+    pub bytes: u64,
+}
+
+/// How a job has ended.
+#[derive(Debug)]
+pub struct Outcome {
+    /// With what the folder had before.
+    pub counts: Tally,
+    /// The images that it had before.
+    pub resumed: u64,
+    /// Files that are not images, by kind.
+    pub skipped: SkipCounts,
+    /// What could not be read of the sources.
+    pub problems: Vec<String>,
+    pub interrupted: bool,
+}
+
+impl Job {
+    /// Lists images, folders and archives. With `out`, the job writes a run folder there, or resumes the one that is
+    /// there.
+    pub fn new(sources: &[impl AsRef<OsStr>], out: Option<&Path>, opener: &Opener) -> Result<Self, Error> {
+        Self::leaving_out(out, sources, out, opener)
+    }
+
+    /// The same, without what lies in the folder `own`.
+    pub(crate) fn leaving_out(
+        own: Option<&Path>,
+        sources: &[impl AsRef<OsStr>],
+        out: Option<&Path>,
+        opener: &Opener,
+    ) -> Result<Self, Error> {
+        let earlier = out.and_then(|out| RunFolder::open(out).ok());
+        let known = earlier.map_or_else(Vec::new, |folder| folder.manifest.settings.sources);
+        let sources = opener.sources(sources, &known, own)?;
+        Ok(Self {
+            sources: sources.iter().map(Source::named).collect(),
+            plan: Plan::new(sources),
+            out: out.map(Path::to_owned),
+        })
+    }
+
+    /// The bundle of the run that it resumes, which its reader has to have.
+    pub fn bundle(&self) -> Option<Bundle> {
+        RunFolder::open(self.out.as_ref()?).and_then(|folder| folder.bundle()).ok()
+    }
+
+    /// Once `stop` is set, it finishes the images in hand and returns. The same job then goes on from there.
+    pub fn run(mut self, reader: &Reader, stop: &AtomicBool, mut observe: impl FnMut(Event)) -> Result<Outcome, Error> {
+        let mut writer = self.open_folder(reader, &mut observe)?;
+        let mut counts = writer.as_ref().map(|writer| writer.tally().clone()).unwrap_or_default();
+        let (plan, resumed, bytes) = (&self.plan, counts.images, self.plan.bytes());
+        let findings = reader.stream(
+            usize::MAX,
+            stop,
+            |emit| feed(plan, emit),
+            |batch| {
+                if let Some((writer, out)) = writer.as_mut().zip(self.out.as_deref()) {
+                    for (index, photo) in &batch.doubtful {
+                        let (perceived, _) = &batch.images[*index];
+                        let wanted = perceived.sha256.filter(|_| !plan.is_at_hand(&perceived.image.source));
+                        wanted.map_or(Ok(()), |sha256| RunFolder::keep(out, sha256, photo))?;
+                    }
+                    writer.append(&batch.images)?;
+                    writer.manifest.effort.images += batch.images.len() as u64;
+                    writer.manifest.effort.seconds += batch.effort.as_secs_f64();
+                }
+                batch.images.iter().flat_map(|(_, records)| records).for_each(|record| counts.count(record));
+                let progress = Progress { counts: &counts, resumed, bytes_read: batch.progress, bytes };
+                observe(Event::Read { images: &batch.images, progress });
+                Ok(())
+            },
+        );
+        let Findings { complete, skipped, problems, archives } =
+            findings.map_err(|cause| if writer.is_some() { Error::Unfinished(cause.into()) } else { cause })?;
+        if let Some(mut writer) = writer {
+            writer.manifest.archives.extend(archives);
+            (writer.manifest.skipped, writer.manifest.problems) = (skipped.clone(), problems.clone());
+            writer.close(if complete && problems.is_empty() { State::Finished } else { State::Unfinished })?;
+        }
+        Ok(Outcome { counts, resumed, skipped, problems, interrupted: !complete })
+    }
+
+    /// Takes what the folder has off the plan.
+    fn open_folder(&mut self, reader: &Reader, observe: &mut impl FnMut(Event)) -> Result<Option<RunWriter>, Error> {
+        let Self { sources, plan, out: Some(out) } = self else { return Ok(None) };
+        let settings = Settings::new(sources.clone(), reader.mode, &reader.bundle);
+        let mut writer = RunWriter::open(out, settings.clone(), &reader.bundle, |image| resume::note(plan, image))?;
+        resume::verify(plan, &writer.manifest)?;
+        if writer.manifest.settings.has_earlier_rules() {
+            observe(Event::SolvingAgain(NewRules { folder: out, earlier: writer.manifest.settings.rules }));
+            writer.follow_rules(solving(&settings, reader.threads)?)?;
+        }
+        Ok(Some(writer))
+    }
+}
+
+impl Outcome {
+    /// Fails unless every image of the sources has its records.
+    pub fn ensure_complete(&self) -> Result<(), Error> {
+        match self.problems.as_slice() {
+            _ if self.interrupted => Err(Error::Interrupted),
+            [] => Ok(()),
+            problems => Err(Error::Incomplete(problems.to_vec())),
+        }
+    }
+}
+
+impl fmt::Display for NewRules<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} follows the rules of an earlier version, so its images are solved again from their logits. \
+             Decisions stay, and the old records are kept in results.rules-{}.jsonl.",
+            self.folder.display(),
+            self.earlier
+        )
+    }
+}

@@ -1,0 +1,112 @@
+//! Opens what a user names: sources, which are paths or `s3://` addresses, and runs, which are folders or names on the
+//! services.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use ninefold_record::{RunFolder, SourceName, StoredRun};
+use ninefold_sources::{Contents, LocalStorage, Source, Storage, escaped_name};
+
+use crate::Error;
+use crate::folder_run::FolderRun;
+
+/// How sources and runs are reached. By default those are files on this machine, and with the `services` feature also
+/// objects in S3, by the usual `AWS_*` variables.
+#[derive(Clone, Default)]
+pub struct Opener {
+    #[cfg(feature = "services")]
+    pub(crate) remote: crate::servers::Remote,
+}
+
+/// A run, wherever it is kept.
+#[derive(Clone)]
+pub enum AnyRun {
+    Folder(RunFolder),
+    #[cfg(feature = "services")]
+    Services(ninefold_store::Store, ninefold_store::Run),
+}
+
+impl Opener {
+    /// A run folder, or else the run of that name on the services.
+    pub fn run(&self, run: impl AsRef<OsStr>) -> Result<AnyRun, Error> {
+        match RunFolder::open(Path::new(&run)) {
+            #[cfg(feature = "services")]
+            Err(error @ ninefold_record::FolderError::NotARun(_)) => self.remote.run(run.as_ref(), &error),
+            folder => Ok(AnyRun::Folder(folder?)),
+        }
+    }
+
+    /// Lists each source. One that is `known` keeps the name that it had, however it is spelt now. The run's own folder
+    /// `out` is left out of any source that it lies in.
+    pub(crate) fn sources(
+        &self,
+        given: &[impl AsRef<OsStr>],
+        known: &[SourceName],
+        out: Option<&Path>,
+    ) -> Result<Vec<Source>, Error> {
+        let sources =
+            given.iter().map(|given| self.source(given.as_ref(), known, out)).collect::<Result<Vec<_>, _>>()?;
+        // A shell's `*` takes in the labels beside the photos, so a file that is no image only counts as skipped.
+        let has_any = sources.iter().any(|source| !source.contents.is_empty());
+        for (given, Source { name, contents, .. }) in given.iter().zip(&sources) {
+            if contents.is_empty() && contents.problems.is_empty() && !(has_any && Path::new(given).is_file()) {
+                return Err(Error::Refused(format!("{name} is not an image or an archive, and holds none")));
+            }
+        }
+        let mut names = HashMap::new();
+        for source in &sources {
+            if let Some(other) = names.insert(PathBuf::from(source.storage.location()), &source.name) {
+                return Err(Error::Refused(format!("{other} and {} are the same source; name it once", source.name)));
+            }
+        }
+        for (location, name) in &names {
+            if let Some(folder) = location.ancestors().skip(1).find_map(|folder| names.get(folder)) {
+                return Err(Error::Refused(format!("{name} lies in {folder}, which is a source too; name it once")));
+            }
+        }
+        if sources.is_empty() { Err(Error::refused("name at least one source")) } else { Ok(sources) }
+    }
+
+    fn source(&self, given: &OsStr, known: &[SourceName], out: Option<&Path>) -> Result<Source, Error> {
+        let (name, storage) = (escaped_name(given.as_encoded_bytes()), self.storage(given, out)?);
+        let location = storage.location();
+        let name = known.iter().find(|source| source.location == location).map_or(&name, |source| &source.name).clone();
+        let contents = Contents::of(&*storage, &name).map_err(|cause| unreadable(&name, cause))?;
+        Ok(Source { name, storage, contents })
+    }
+
+    pub(crate) fn storage(&self, given: &OsStr, out: Option<&Path>) -> Result<Box<dyn Storage>, Error> {
+        let name = escaped_name(given.as_encoded_bytes());
+        #[cfg(feature = "services")]
+        if ninefold_s3::S3Url::is_meant_by(&name) {
+            return self.remote.storage(&name);
+        }
+        Ok(Box::new(LocalStorage::new(Path::new(given), out).map_err(|cause| unreadable(&name, cause))?))
+    }
+}
+
+impl AnyRun {
+    /// Its records, logits, photos and decisions. `opener` leads to a folder's photos.
+    pub fn reader(self, opener: &Opener) -> Box<dyn StoredRun> {
+        let opener = opener.clone();
+        match self {
+            Self::Folder(folder) => {
+                Box::new(FolderRun::new(folder, Box::new(move |place| Ok(opener.storage(place.as_ref(), None)?))))
+            }
+            #[cfg(feature = "services")]
+            Self::Services(store, run) => crate::servers::reader(store, run),
+        }
+    }
+}
+
+fn unreadable(name: &str, cause: io::Error) -> Error {
+    #[cfg(feature = "services")]
+    let cause = match cause.downcast() {
+        Ok(outage @ ninefold_s3::S3Error::Unavailable { .. }) => return outage.into(),
+        Ok(refusal) => return Error::refused(refusal),
+        Err(cause) => cause,
+    };
+    Error::Refused(format!("cannot read {name}: {cause}"))
+}
