@@ -60,7 +60,8 @@ fn a_bad_line_is_named_and_the_rest_go_on() {
 fn pruning_bars_the_repair_and_the_style_aware_cost_reweighs_it() {
     let scratch = Scratch::new();
     scratch.write("cases.jsonl", misread(&Puzzle::generate(&mut Rng::with_seed(1), 36)));
-    let answer = |options: &str| scratch.json(&format!("reason cases.jsonl --mode unique {options}"));
+    let answer =
+        |options: &str| json_lines(&scratch.ok(&format!("reason cases.jsonl --mode unique {options}"))).remove(0);
     for (barring, allowing) in [("--top-k 1", "--top-k 2"), ("--threshold 0.3", "--threshold 0.2")] {
         assert_eq!(answer(barring)["outcome"], "no_solution");
         assert_eq!(answer(allowing), answer(""));

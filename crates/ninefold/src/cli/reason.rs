@@ -43,9 +43,6 @@ pub(crate) struct Args {
     budget: u64,
     #[command(flatten)]
     jobs: JobsOption,
-    /// Accepted for symmetry: the output is always JSON
-    #[arg(long, hide = true)]
-    json: bool,
 }
 
 #[derive(Deserialize)]
