@@ -146,3 +146,35 @@ fn files_that_are_no_images_do_not_hold_up_a_run() {
     let summary: Value = serde_json::from_str(&scratch.ok("run photos labels.csv --out run --json")).unwrap();
     assert_eq!((&summary["state"], &summary["skipped"]), (&json!("finished"), &json!({"other": 1, "text": 1})));
 }
+
+#[test]
+fn an_image_or_an_archive_can_come_down_a_pipe() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    let piped = |line: &str, bytes: &[u8]| {
+        let (stdin, mut pipe) = std::io::pipe().unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(move || std::io::Write::write_all(&mut pipe, bytes));
+            crate::harness::Ran::from(scratch.command(line).stdin(stdin).output().unwrap())
+        })
+    };
+    let seen = |bytes: &[u8]| {
+        let records = crate::harness::json_lines(&piped("run - --json", bytes).stdout);
+        ["source", "file", "status"].map(|field| column(&records, field).join(" "))
+    };
+    assert_eq!(seen(&photo), ["-", "-", "solved"]);
+    for format in ["tar.zst", "zip"] {
+        scratch.ok(&format!("generate -n 2 --handwriting 0 --out {format}/a.{format}"));
+        assert_eq!(
+            seen(&scratch.read(&format!("{format}/a.{format}"))),
+            ["- -", "000000.jpg 000001.jpg", "solved solved"]
+        );
+    }
+
+    let members: [(&str, &[u8]); 2] = [("a.jpg", &photo), ("b.jpg", b"")];
+    for count in [1, 2, 2] {
+        assert_eq!(piped("run - --out run", &tar_of(&members[..count])).code, Some(0));
+        assert_eq!(scratch.records("run").len(), count);
+    }
+    piped("run - --out run", &tar_of(&members[1..])).assert_fails(2, "is not the image that the run read");
+    piped("run -", b"").assert_fails(2, "is not an image or an archive");
+}

@@ -3,11 +3,11 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use ninefold_record::{RunFolder, SourceName, StoredRun};
-use ninefold_sources::{Contents, LocalStorage, Source, Storage, escaped_name};
+use ninefold_sources::{Contents, LocalStorage, Piped, Source, Storage, escaped_name};
 
 use crate::Error;
 use crate::folder_run::FolderRun;
@@ -16,6 +16,7 @@ use crate::folder_run::FolderRun;
 /// objects in S3, by the usual `AWS_*` variables.
 #[derive(Clone, Default)]
 pub struct Opener {
+    piped: Option<Piped>,
     #[cfg(feature = "services")]
     pub(crate) remote: crate::servers::Remote,
 }
@@ -29,6 +30,12 @@ pub enum AnyRun {
 }
 
 impl Opener {
+    /// Makes the source `-` stand for the image or archive in `pipe`, which is copied to a temporary file now.
+    pub fn with_pipe(mut self, pipe: impl Read) -> Result<Self, Error> {
+        self.piped = Some(Piped::new(pipe).map_err(Error::io("copy the piped input to a temporary file"))?);
+        Ok(self)
+    }
+
     /// A run folder, or else the run of that name on the services.
     pub fn run(&self, run: impl AsRef<OsStr>) -> Result<AnyRun, Error> {
         match RunFolder::open(Path::new(&run)) {
@@ -79,11 +86,12 @@ impl Opener {
 
     pub(crate) fn storage(&self, given: &OsStr, out: Option<&Path>) -> Result<Box<dyn Storage>, Error> {
         let name = escaped_name(given.as_encoded_bytes());
-        #[cfg(feature = "services")]
-        if ninefold_s3::S3Url::is_meant_by(&name) {
-            return self.remote.storage(&name);
+        match &self.piped {
+            Some(piped) if name == Piped::NAME => Ok(Box::new(piped.clone())),
+            #[cfg(feature = "services")]
+            _ if ninefold_s3::S3Url::is_meant_by(&name) => self.remote.storage(&name),
+            _ => Ok(Box::new(LocalStorage::new(Path::new(given), out).map_err(|cause| unreadable(&name, cause))?)),
         }
-        Ok(Box::new(LocalStorage::new(Path::new(given), out).map_err(|cause| unreadable(&name, cause))?))
     }
 }
 

@@ -4,10 +4,12 @@ mod archive;
 mod contents;
 mod kind;
 mod local;
+mod piped;
 mod storage;
 
 pub use archive::{ArchiveError, Archives, Extent, Member, Packing, read_archive};
 pub use contents::{Archive, Contents, SkipCounts, Source, add_skips};
 pub use kind::{ArchiveFormat, Compression, Kind, Skipped};
 pub use local::LocalStorage;
+pub use piped::Piped;
 pub use storage::{Entry, Listing, MAX_FILE_BYTES, ReadSeek, Storage, escaped_name, read_each, read_limited};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ninefold_sources::{Archive, Contents, Entry, SkipCounts, Storage};
+use ninefold_sources::{Archive, Contents, Entry, Piped, SkipCounts, Storage};
 
 pub(super) struct Plan {
     pub sources: Vec<PlannedSource>,
@@ -58,9 +58,9 @@ impl Plan {
     }
 
     /// Whether an image of this `source` of the records is quickly found again. One in an archive takes reading up to
-    /// it.
+    /// it, and one from a pipe is gone.
     pub(super) fn is_at_hand(&self, source: &str) -> bool {
-        self.parts.get(source).is_some_and(|(_, archive)| archive.is_none())
+        source != Piped::NAME && self.parts.get(source).is_some_and(|(_, archive)| archive.is_none())
     }
 
     /// The size of everything in it, by which progress is measured.

@@ -3,16 +3,17 @@
 mod display;
 mod progress;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::Context;
 use ninefold_record::{ImageRecords, RunFolder};
+use ninefold_sources::Piped;
 
 use self::progress::Bar;
-use crate::cli::exit::say;
+use crate::cli::exit::{say, usage};
 use crate::cli::options::{JobsOption, JsonOption, ModeOption, ModelOption, RuntimeOptions};
 use crate::cli::signals::stop_flag;
 use crate::cli::sources::SourceArgs;
@@ -21,6 +22,7 @@ use crate::cli::summary::Summary;
 use crate::{Event, Job, Outcome, Reader};
 
 #[derive(clap::Args)]
+#[command(mut_arg("sources", |sources| sources.help("Images, folders, and tar (plain, gz, bz2, xz, zst) or zip archives; local, as s3://bucket/key, or - for standard input")))]
 pub(crate) struct Args {
     /// Write a run folder here, or resume the one that is there, instead of printing the grids
     #[arg(long, short, env = "NINEFOLD_OUT", value_name = "DIR")]
@@ -40,7 +42,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let job = Job::new(&args.sources.sources, args.out.as_deref(), &args.sources.access.opener())?;
+    let (sources, mut opener) = (&args.sources.sources, args.sources.access.opener());
+    if sources.iter().any(|source| source == Piped::NAME) {
+        anyhow::ensure!(
+            !io::stdin().is_terminal(),
+            usage("- reads an image or an archive from a pipe, not a terminal")
+        );
+        opener = opener.with_pipe(io::stdin().lock())?;
+    }
+    let job = Job::new(sources, args.out.as_deref(), &opener)?;
     let own = args.model.model.is_none().then(|| job.bundle()).flatten();
     let bundle = own.map_or_else(|| args.model.load(), Ok)?;
     let reader = Reader::with(args.runtime.load_aloud()?, bundle, args.mode.mode)?.with_threads(args.jobs.given());
