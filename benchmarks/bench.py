@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import million
+import package
 import photos
 import services
 import solvers
@@ -14,6 +15,7 @@ import solvers
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     "photos": photos.kinds,
     "sources": photos.sources,
+    "python": package.cost,
     "reason": solvers.reason,
     "solve": solvers.solve,
     "services": services.cost,

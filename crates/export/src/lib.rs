@@ -80,6 +80,25 @@ pub struct Totals {
     pub left_out: BTreeMap<String, u64>,
 }
 
+/// All records as JSON lines.
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            format: Format::Jsonl,
+            statuses: Vec::new(),
+            min_confidence: None,
+            max_confidence: None,
+            split: None,
+            identify: false,
+            probabilities: false,
+            shard_size: usize::MAX,
+            url_prefix: None,
+            skipped: BTreeMap::new(),
+            stop: Arc::default(),
+        }
+    }
+}
+
 impl Format {
     pub fn is_table(self) -> bool {
         matches!(self, Self::Jsonl | Self::Csv | Self::Parquet)
