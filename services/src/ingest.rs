@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ninefold_s3::ObjectReader;
-use ninefold_sources::{ArchiveError, Extent, Member, Packing, SkipCounts, read_archive};
+use ninefold_sources::{ArchiveError, Extent, Member, Packing, SkipCounts, read_images};
 use ninefold_store::{ArchiveJob, Batch, BatchMember, Place, Work};
 use tokio::runtime::Handle;
 
@@ -66,13 +66,9 @@ struct Open {
 impl Cutter {
     fn cut(mut self, reader: ObjectReader) -> Result<SkipCounts, Halt> {
         let reader = Renewing { reader, lease: Arc::clone(&self.lease), runtime: self.runtime.clone() };
-        let (mut skipped, mut images, mut halt) = (SkipCounts::new(), 0, None);
-        let walked = read_archive(reader, self.job.format, &mut |member| {
-            if let Some(kind) = member.skipped {
-                kind.count(&mut skipped);
-                return Ok(ControlFlow::Continue(()));
-            }
-            images += 1;
+        let (mut skipped, mut halt) = (SkipCounts::new(), None);
+        let is_named = self.lease.claim.run.spec.settings.sources.iter().any(|source| source.name == self.job.source);
+        let walked = read_images(reader, self.job.format, is_named, &mut skipped, |member| {
             // Even a member that stays in place is read, so that damage is found here, as `run` finds it.
             let outcome = if self.is_covered(member.item) {
                 self.close()
@@ -87,12 +83,7 @@ impl Cutter {
             return Err(error.into());
         }
         self.close()?;
-        let is_named = self.lease.claim.run.spec.settings.sources.iter().any(|source| source.name == self.job.source);
-        match walked {
-            Err(damage) => Err(Halt::Permanent(format!("{}: {damage}", self.job.source))),
-            Ok(_) if images == 0 && is_named => Err(Halt::Permanent(format!("{}: it holds no image", self.job.source))),
-            Ok(_) => Ok(skipped),
-        }
+        walked.map(|_| skipped).map_err(|damage| Halt::Permanent(format!("{}: {damage}", self.job.source)))
     }
 
     fn is_covered(&self, item: u64) -> bool {

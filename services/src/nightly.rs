@@ -145,10 +145,9 @@ fn start(context: &Context, night: &Night) -> anyhow::Result<()> {
     let labels = open(&standing.labels).and_then(|(name, storage)| Ok(Labels::open(&*storage, &name)?))?;
     runtime.block_on(async {
         let (catalogue, mut chosen, mut entrants) = (store.catalogue().await?, Vec::new(), Vec::new());
-        let baseline = standing.baseline.as_deref().unwrap_or(catalogue.promoted());
-        let models =
-            [&standing.candidate, baseline, standing.anchor.as_deref().or(catalogue.anchor()).unwrap_or(baseline)];
-        for (role, model) in Contest::ROLES.into_iter().zip(models) {
+        let given = (standing.candidate.clone(), standing.baseline.clone(), standing.anchor.clone());
+        let models = Contest::models(&catalogue, given, |name| catalogue.resolve(name).map(str::to_owned))?;
+        for (role, model) in Contest::ROLES.into_iter().zip(&models) {
             chosen.push(entrant(
                 &night.name,
                 night.due_at,

@@ -8,7 +8,7 @@ use ninefold_bundle::{Bundle, Digest, Digesting};
 use ninefold_labels::Labels;
 use ninefold_record::{Failure, Settings};
 use ninefold_s3::{Access, Object, S3, S3Url};
-use ninefold_sources::{Archive, Entry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};
+use ninefold_sources::{Archive, Change, Entry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};
 use ninefold_store::{
     ArchiveJob, Batch, BatchMember, Frozen, Place, Run, RunSpec, Store, StoreError, Submission, Work,
 };
@@ -146,14 +146,20 @@ async fn unlisted<'a>(store: &Store, run: Option<&Run>, source: &'a Source) -> a
     let Some(run) = run else { return Ok(files.collect()) };
     let (frozen, mut new_files) = (store.frozen(run.id, &source.name).await?, Vec::new());
     for file in files {
-        match frozen.get(&file.entry.name) {
-            None => new_files.push(file),
-            Some(known) if known.version == file.entry.version && !known.unreadable => {}
-            // A link whose file is gone keeps its records, as a file that was removed does.
-            Some(_) if failure_to_open(source, &file)?.is_some() => {}
-            Some(known) if known.unreadable => new_files.push(file),
-            Some(Frozen { sha256: Some(known), .. }) if *known == hash(source, file.entry)?.to_string() => {}
-            Some(_) => {
+        let change = match frozen.get(&file.entry.name) {
+            Some(known) if known.version == file.entry.version && !known.unreadable => continue,
+            Some(known) => {
+                Change::of(&*source.storage, file.entry, known.unreadable, |content| has_hash(content, known))?
+            }
+            None => {
+                new_files.push(file);
+                continue;
+            }
+        };
+        match change {
+            Change::None => {}
+            Change::Mended => new_files.push(file),
+            Change::Replaced => {
                 return Err(different_run(run, &format!("{} in {} has changed since", file.entry.name, source.name)));
             }
         }
@@ -161,16 +167,12 @@ async fn unlisted<'a>(store: &Store, run: Option<&Run>, source: &'a Source) -> a
     Ok(new_files)
 }
 
-fn hash(source: &Source, entry: &Entry) -> io::Result<Digest> {
-    let mut file = Digesting::new(source.storage.open(entry)?);
-    io::copy(&mut file, &mut io::sink())?;
-    Ok(file.finish())
-}
-
-/// `None` unless the file is a loose image that fails on its own.
-fn failure_to_open(source: &Source, file: &NewFile) -> io::Result<Option<Failure>> {
-    let cause = source.storage.open(file.entry).err().filter(|_| file.archive.is_none());
-    cause.map(Failure::of_opening).transpose()
+/// Only an uploaded file has a hash to hold it to.
+fn has_hash(content: &mut dyn Read, known: &Frozen) -> io::Result<bool> {
+    let Some(known) = &known.sha256 else { return Ok(false) };
+    let mut content = Digesting::new(content);
+    io::copy(&mut content, &mut io::sink())?;
+    Ok(content.finish().to_string() == *known)
 }
 
 /// Where the workers will find a file, which is uploaded to `url` if it is local; and its hash if it was.
@@ -183,10 +185,10 @@ async fn place(s3: &S3, source: &Source, file: &NewFile<'_>, url: S3Url) -> anyh
         return Ok((Place::Loose(Object { url: url.parse()?, etag: entry.version.clone(), size: entry.size }), None));
     }
     let upload = async {
-        if let Some(failure) = failure_to_open(source, file)? {
-            return Ok((Place::Unreadable(failure), None));
-        }
-        let mut file = Digesting::new(source.storage.open(entry)?);
+        let mut file = match source.storage.open(entry) {
+            Err(cause) if file.archive.is_none() => return Ok((Place::Unreadable(Failure::of_opening(cause)?), None)),
+            opened => Digesting::new(opened?),
+        };
         io::Result::Ok((Place::Loose(s3.upload(&url, file.by_ref(), entry.size).await?), Some(file.finish())))
     };
     upload.await.with_context(|| format!("cannot upload {} from {}", entry.name, source.name))

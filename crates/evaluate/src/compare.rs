@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ninefold_bundle::{KnownPuzzles, PuzzleId};
+use ninefold_bundle::{Catalogue, KnownPuzzles, PuzzleId};
 use ninefold_labels::Labels;
 use ninefold_record::StoredRun;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,18 @@ pub struct Contest {
 impl Contest {
     /// The runs of a night, in order.
     pub const ROLES: [&str; 3] = ["candidate", "promoted", "anchor"];
+
+    /// The models of a night, in the same order. The baseline is the promoted model unless one is given, and the anchor the
+    /// pinned one, or else the baseline. `named` takes a model from the registry.
+    pub fn models<T: Clone, E>(
+        catalogue: &Catalogue,
+        (candidate, baseline, anchor): (T, Option<T>, Option<T>),
+        named: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<[T; 3], E> {
+        let baseline = baseline.map_or_else(|| named(catalogue.promoted()), Ok)?;
+        let anchor = anchor.map(Ok).or_else(|| catalogue.anchor().map(&named)).transpose()?;
+        Ok([candidate, baseline.clone(), anchor.unwrap_or(baseline)])
+    }
 
     /// Each opponent comes with its role. The candidate's worst cases are those that the first does better on.
     pub fn new(

@@ -1,13 +1,15 @@
 //! Finds the images in what a user names: a file, a folder, or an archive. Nothing is ever unpacked to disk.
 
 mod archive;
+mod change;
 mod contents;
 mod kind;
 mod local;
 mod piped;
 mod storage;
 
-pub use archive::{ArchiveError, Archives, Extent, Member, Packing, read_archive};
+pub use archive::{ArchiveError, Archives, Extent, Member, Packing, read_archive, read_images};
+pub use change::Change;
 pub use contents::{Archive, Contents, SkipCounts, Source, add_skips};
 pub use kind::{ArchiveFormat, Compression, Kind, Skipped};
 pub use local::LocalStorage;

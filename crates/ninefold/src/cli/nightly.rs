@@ -99,16 +99,10 @@ type Models = [(String, Bundle); 3];
 
 impl Args {
     fn models(&self, registry: &Registry) -> anyhow::Result<Models> {
-        let catalogue = registry.catalogue()?;
-        let load = |given: &Option<PathBuf>, name| {
-            given.as_ref().map_or_else(|| registry.named(name), |given| registry.load(given))
-        };
-        let baseline = load(&self.baseline, catalogue.promoted())?;
-        let anchor = match (&self.anchor, catalogue.anchor()) {
-            (None, None) => baseline.clone(),
-            (given, pinned) => load(given, pinned.unwrap_or_default())?,
-        };
-        Ok([registry.load(&self.candidate).context("cannot load the --candidate")?, baseline, anchor])
+        let load = |given: &Option<PathBuf>| given.as_ref().map(|given| registry.load(given)).transpose();
+        let candidate = registry.load(&self.candidate).context("cannot load the --candidate")?;
+        let given = (candidate, load(&self.baseline)?, load(&self.anchor)?);
+        Ok(Contest::models(&registry.catalogue()?, given, |name| registry.named(name))?)
     }
 
     /// Every night reads the photos afresh with every model, so that all see the same files on the same machine.

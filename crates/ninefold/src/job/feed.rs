@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use ninefold_pipeline::Input;
 use ninefold_record::{ArchiveRead, Failure, ImageId};
-use ninefold_sources::{ArchiveError, Entry, SkipCounts, Storage, add_skips, read_archive, read_each, read_limited};
+use ninefold_sources::{ArchiveError, Entry, SkipCounts, Storage, add_skips, read_each, read_images, read_limited};
 
 use super::plan::{Plan, PlannedArchive, PlannedSource};
 use crate::Error;
@@ -41,7 +41,7 @@ pub(super) fn feed(plan: &Plan, emit: Emit) -> Result<Findings, Error> {
     Ok(Findings { complete: true, ..feed.findings })
 }
 
-pub(super) fn read_loose(storage: &dyn Storage, entry: &Entry) -> Result<Result<Vec<u8>, Failure>, Error> {
+fn read_loose(storage: &dyn Storage, entry: &Entry) -> Result<Result<Vec<u8>, Failure>, Error> {
     let read = storage.open(entry).and_then(|file| read_limited(file, entry.size));
     let read = read
         .map(|bytes| bytes.ok_or_else(Failure::file_too_large))
@@ -74,14 +74,9 @@ impl Feed<'_> {
             add_skips(&mut self.findings.skipped, skipped);
             return ControlFlow::Continue(());
         }
-        let (mut skipped, mut images) = (SkipCounts::new(), 0);
+        let mut skipped = SkipCounts::new();
         let walked = source.storage.open(&archive.entry).map_err(ArchiveError::Io).and_then(|file| {
-            read_archive(file, archive.format, &mut |member| {
-                if let Some(kind) = member.skipped {
-                    kind.count(&mut skipped);
-                    return Ok(ControlFlow::Continue(()));
-                }
-                images += 1;
+            read_images(file, archive.format, archive.source == source.name, &mut skipped, |member| {
                 if finished.get(member.item as usize).is_some_and(Option::is_some) {
                     return Ok(ControlFlow::Continue(()));
                 }
@@ -93,9 +88,6 @@ impl Feed<'_> {
         add_skips(&mut self.findings.skipped, &skipped);
         match walked {
             Ok(ControlFlow::Break(())) => return ControlFlow::Break(()),
-            Ok(_) if images == 0 && archive.source == source.name => {
-                self.findings.problems.push(format!("{}: it holds no image", source.name))
-            }
             Ok(_) => drop(
                 self.findings
                     .archives

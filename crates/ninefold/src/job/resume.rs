@@ -7,10 +7,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
 use ninefold_bundle::Digest;
-use ninefold_record::{Manifest, Page, Perceived, Reason};
-use ninefold_sources::{ArchiveError, Storage, read_archive};
+use ninefold_record::{Manifest, Page, Perceived};
+use ninefold_sources::{ArchiveError, Change, Storage, read_archive, read_limited};
 
-use super::feed::read_loose;
 use super::plan::{Finished, Plan, PlannedArchive};
 use crate::Error;
 
@@ -50,15 +49,14 @@ pub(super) fn verify(plan: &mut Plan, manifest: &Manifest) -> Result<(), Error> 
     for source in &mut plan.sources {
         for (entry, slot) in &mut source.images {
             let Some(finished) = slot.filter(|finished| finished.suspect) else { continue };
-            let sha256 = match read_loose(&*source.storage, entry)? {
-                // A link whose file is gone keeps its records, as a file that was removed does.
-                Err(failure) if failure.reason == Reason::Unreadable => continue,
-                read => read.ok().map(|bytes| Digest::of(&bytes)),
-            };
-            match (fingerprint(&entry.name, sha256) == finished.fingerprint, finished.failed) {
-                (true, _) => {}
-                (false, true) => *slot = None,
-                (false, false) => return Err(changed(&entry.name, &source.name)),
+            let change = Change::of(&*source.storage, entry, finished.failed, |file| {
+                let sha256 = read_limited(file, entry.size)?.map(|bytes| Digest::of(&bytes));
+                Ok(fingerprint(&entry.name, sha256) == finished.fingerprint)
+            });
+            match change.map_err(Error::io(format!("read {} in {}", entry.name, source.name)))? {
+                Change::None => {}
+                Change::Mended => *slot = None,
+                Change::Replaced => return Err(changed(&entry.name, &source.name)),
             }
         }
         for planned in &mut source.archives {
@@ -80,26 +78,22 @@ fn verify_archive(storage: &dyn Storage, planned: &PlannedArchive) -> Result<(),
     let mut expected =
         planned.finished.iter().enumerate().filter_map(|(item, finished)| Some((item as u64, (*finished)?))).peekable();
     let (mut different, unreadable) = (None, || Error::io(format!("read {}", planned.archive.source)));
-    let walked = read_archive(
-        storage.open(&planned.archive.entry).map_err(unreadable())?,
-        planned.archive.format,
-        &mut |member| {
-            if let Some(&(_, finished)) = expected.peek().filter(|(item, _)| *item == member.item) {
-                if fingerprint(&member.name.clone(), member.read()?.map(|bytes| Digest::of(&bytes)))
-                    == finished.fingerprint
-                {
-                    expected.next();
-                } else {
-                    different = Some(member.name.clone());
-                }
-            }
-            Ok(if different.is_some() || expected.peek().is_none() {
-                ControlFlow::Break(())
+    let file = storage.open(&planned.archive.entry).map_err(unreadable())?;
+    let walked = read_archive(file, planned.archive.format, &mut |member| {
+        if let Some(&(_, finished)) = expected.peek().filter(|(item, _)| *item == member.item) {
+            if fingerprint(&member.name.clone(), member.read()?.map(|bytes| Digest::of(&bytes))) == finished.fingerprint
+            {
+                expected.next();
             } else {
-                ControlFlow::Continue(())
-            })
-        },
-    );
+                different = Some(member.name.clone());
+            }
+        }
+        Ok(if different.is_some() || expected.peek().is_none() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        })
+    });
     // Damage shows here as images that are missing, or else when the rest of the archive is read.
     if let Err(ArchiveError::Io(cause)) = walked {
         return Err(unreadable()(cause));

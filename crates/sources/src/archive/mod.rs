@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use self::cursor::Archives;
 use self::readers::{Guarded, Gunzip, Tracked};
 use crate::kind::HEAD;
-use crate::{ArchiveFormat, Compression, Kind, Skipped, read_limited};
+use crate::{ArchiveFormat, Compression, Kind, SkipCounts, Skipped, read_limited};
 
 /// An archive's files may add up to this many times its own size, on top of this many bytes. Photos hardly compress,
 /// and bitmaps of printed pages by a few dozen times.
@@ -29,6 +29,8 @@ pub enum ArchiveError {
     Damaged { place: String, cause: String },
     #[error("the archive's files add up to over {} times its size, which is the limit; if it is sound, unpack it, and give Ninefold the folder", MAX_EXPANSION.0)]
     Expands,
+    #[error("it holds no image")]
+    NoImage,
     #[error("the archive is encrypted; unpack it with its password, and give Ninefold the folder")]
     Encrypted,
     #[error("the archive uses a feature that is not read ({0}); unpack it, and give Ninefold the folder")]
@@ -86,6 +88,29 @@ impl Member<'_> {
             _ => Ok(bytes),
         }
     }
+}
+
+/// Shows `visit` each image, as [`read_archive`] does, and counts the other files in `skipped`. An archive that a user has
+/// `named` must hold an image, though one in a folder need not.
+pub fn read_images(
+    reader: impl Read + Seek,
+    format: ArchiveFormat,
+    named: bool,
+    skipped: &mut SkipCounts,
+    mut visit: impl FnMut(&mut Member) -> io::Result<ControlFlow<()>>,
+) -> Result<ControlFlow<()>, ArchiveError> {
+    let mut has_images = false;
+    let walked = read_archive(reader, format, &mut |member| match member.skipped {
+        Some(kind) => {
+            kind.count(skipped);
+            Ok(ControlFlow::Continue(()))
+        }
+        None => {
+            has_images = true;
+            visit(member)
+        }
+    })?;
+    if named && !has_images { Err(ArchiveError::NoImage) } else { Ok(walked) }
 }
 
 /// Shows `visit` each member, until it breaks. An error from `visit` is taken for damage to that member.
