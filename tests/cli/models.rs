@@ -46,8 +46,9 @@ fn nightly_needs_only_bundles_and_holds_a_candidate_to_its_anchor() {
 }
 
 #[test]
+#[ignore = "it takes the public data"]
 fn foreign_classifiers_are_packed_and_read_print_unless_they_misfit() {
-    let Some(folder) = data("foreign-models") else { return };
+    let folder = data("foreign-models");
     let scratch = Scratch::new();
     scratch.ok("generate -n 4 --handwriting 0 --out photos");
     let pack = |file: &str, manifest: &str| -> crate::harness::Ran {

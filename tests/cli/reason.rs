@@ -1,10 +1,13 @@
 //! `ninefold reason`.
 
+use std::path::Path;
+
 use fastrand::Rng;
 use ninefold_sudoku::{Cell, Puzzle};
 use serde_json::json;
 
-use crate::harness::{Scratch, column, json_lines};
+use crate::harness::{Scratch, column, json_lines, repository};
+use crate::reference_data::output;
 
 /// Rows of ten, in which the first empty cell looks like a digit that its row already has.
 fn misread(puzzle: &Puzzle) -> String {
@@ -14,6 +17,27 @@ fn misread(puzzle: &Puzzle) -> String {
     Cell::all().for_each(|cell| rows[cell.index()][usize::from(puzzle.givens.number(cell))] = 1.0);
     (rows[cell.index()][0], rows[cell.index()][usize::from(clash.get())]) = (0.25, 0.75);
     json!({"id": 7, "probs": rows}).to_string()
+}
+
+/// The cases name the optima that another solver has proved, with the paper's γ. Returns how many took a search.
+pub(crate) fn assert_reaches_the_proved_optima(file: &Path) -> usize {
+    let (cases, mut searched) = (json_lines(&std::fs::read_to_string(file).unwrap()), 0);
+    for mode in ["joint", "unique", "wildcard"] {
+        let answers = output(&format!("reason --mode {mode} --gamma 0.793"), file);
+        assert_eq!(answers.len(), cases.len());
+        for (case, answer) in cases.iter().zip(answers) {
+            let gap = answer["cost"].as_f64().unwrap() - case["optimum"][mode].as_f64().unwrap();
+            assert!(gap.abs() < 0.01, "{mode}: {answer}");
+            searched += usize::from(answer["path"] == "pumpkin");
+        }
+    }
+    searched
+}
+
+/// `benchmarks/prove_cases.py` makes the file.
+#[test]
+fn the_search_reaches_the_optima_that_cp_sat_has_proved() {
+    assert!(assert_reaches_the_proved_optima(&repository().join("tests/proved-optima.jsonl")) >= 25);
 }
 
 #[test]
