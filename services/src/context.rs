@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use ninefold_queue::Broker;
-use ninefold_s3::{Access, S3, S3Url};
+use ninefold_sources::s3::{Access, S3, S3Url};
 use ninefold_store::{Run, Store};
 use ninefold_stored::ServiceRun;
 use tokio::runtime::Handle;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ninefold_bundle::Digest;
 use ninefold_evaluate::{Profile, evaluate};
 use ninefold_labels::{LabelError, Labels};
-use ninefold_s3::{Object, ObjectReader, S3, S3Error, S3Url};
+use ninefold_sources::s3::{Object, ObjectReader, S3, S3Error, S3Url};
 use ninefold_store::{Run, StoredEvaluation};
 use tokio::runtime::Handle;
 

@@ -3,7 +3,7 @@
 use futures_util::{Stream, StreamExt, stream};
 use ninefold_pipeline::Input;
 use ninefold_record::{Failure, ImageId, Reason};
-use ninefold_s3::{Object, S3};
+use ninefold_sources::s3::{Object, S3};
 use ninefold_sources::{Extent, read_limited};
 use ninefold_store::{Batch, BatchMember, Place};
 use tokio_util::task::AbortOnDropHandle;

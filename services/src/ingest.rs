@@ -8,7 +8,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
 use std::time::Duration;
 
-use ninefold_s3::ObjectReader;
+use ninefold_sources::s3::ObjectReader;
 use ninefold_sources::{ArchiveError, Extent, Member, Packing, SkipCounts, read_images};
 use ninefold_store::{ArchiveJob, Batch, BatchMember, Place, Work};
 use tokio::runtime::Handle;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use ninefold_s3::{S3Error, S3Url};
+use ninefold_sources::s3::{S3Error, S3Url};
 use ninefold_store::{Claim, Setback, StoreError};
 use ninefold_vision::NetworkError;
 

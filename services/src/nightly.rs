@@ -10,7 +10,7 @@ use ninefold_evaluate::{Contest, Limits, Verdict};
 use ninefold_labels::Labels;
 use ninefold_reason::Mode;
 use ninefold_record::{Settings, StoredRun};
-use ninefold_s3::{Access, S3, S3Error, S3Storage, S3Url};
+use ninefold_sources::s3::{Access, S3, S3Error, S3Storage, S3Url};
 use ninefold_sources::{Contents, Source, Storage};
 use ninefold_store::{Entrant, Night, Store, StoreError};
 use ninefold_stored::bundles;

@@ -95,7 +95,7 @@ impl Perception {
     }
 }
 
-async fn client_for(lease: &Lease, batch: &Batch) -> ninefold_s3::S3 {
+async fn client_for(lease: &Lease, batch: &Batch) -> ninefold_sources::s3::S3 {
     let loose = batch
         .members
         .iter()

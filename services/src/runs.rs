@@ -3,7 +3,7 @@
 use futures_util::{StreamExt, TryStreamExt, stream};
 use ninefold_bundle::Bundle;
 use ninefold_record::Settings;
-use ninefold_s3::{S3, S3Error, S3Url};
+use ninefold_sources::s3::{S3, S3Error, S3Url};
 use ninefold_store::{Run, RunSpec, RunState, Store, StoreError, Work};
 use ninefold_stored::bundles;
 

@@ -7,7 +7,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use ninefold_bundle::{Bundle, Digest, Digesting};
 use ninefold_labels::Labels;
 use ninefold_record::{Failure, Settings};
-use ninefold_s3::{Access, Object, S3, S3Url};
+use ninefold_sources::s3::{Access, Object, S3, S3Url};
 use ninefold_sources::{Archive, Change, Entry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};
 use ninefold_store::{
     ArchiveJob, Batch, BatchMember, Frozen, Place, Run, RunSpec, Store, StoreError, Submission, Work,

@@ -42,7 +42,7 @@ pub enum Error {
     Storage(Box<dyn std::error::Error + Send + Sync>),
     #[cfg(feature = "services")]
     #[error(transparent)]
-    S3(#[from] ninefold_s3::S3Error),
+    S3(#[from] ninefold_sources::s3::S3Error),
     #[cfg(feature = "services")]
     #[error(transparent)]
     Database(#[from] ninefold_store::StoreError),

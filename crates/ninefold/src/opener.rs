@@ -89,7 +89,7 @@ impl Opener {
         match &self.piped {
             Some(piped) if name == Piped::NAME => Ok(Box::new(piped.clone())),
             #[cfg(feature = "services")]
-            _ if ninefold_s3::S3Url::is_meant_by(&name) => self.remote.storage(&name),
+            _ if ninefold_sources::s3::S3Url::is_meant_by(&name) => self.remote.storage(&name),
             _ => Ok(Box::new(LocalStorage::new(Path::new(given), out).map_err(|cause| unreadable(&name, cause))?)),
         }
     }
@@ -112,7 +112,7 @@ impl AnyRun {
 fn unreadable(name: &str, cause: io::Error) -> Error {
     #[cfg(feature = "services")]
     let cause = match cause.downcast() {
-        Ok(outage @ ninefold_s3::S3Error::Unavailable { .. }) => return outage.into(),
+        Ok(outage @ ninefold_sources::s3::S3Error::Unavailable { .. }) => return outage.into(),
         Ok(refusal) => return Error::refused(refusal),
         Err(cause) => cause,
     };

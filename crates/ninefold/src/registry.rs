@@ -24,7 +24,7 @@ pub enum Registry {
     #[cfg(feature = "services")]
     Services {
         store: ninefold_store::Store,
-        work: Option<ninefold_s3::S3Url>,
+        work: Option<ninefold_sources::s3::S3Url>,
     },
 }
 

@@ -6,6 +6,8 @@ mod contents;
 mod kind;
 mod local;
 mod piped;
+#[cfg(feature = "s3")]
+pub mod s3;
 mod storage;
 
 pub use archive::{ArchiveError, Archives, Extent, Member, Packing, read_archive, read_images};

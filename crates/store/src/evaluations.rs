@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use ninefold_s3::Object;
+use ninefold_sources::s3::Object;
 use serde_json::Value;
 use sqlx::types::Json;
 

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use ninefold_reason::RULES;
 use ninefold_record::Record;
-use ninefold_s3::{Object, S3Url};
 use ninefold_sources::SkipCounts;
+use ninefold_sources::s3::{Object, S3Url};
 use serde::Deserialize;
 use sqlx::Postgres;
 use sqlx::postgres::PgArguments;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use futures_util::{Stream, TryStreamExt};
 use ninefold_record::{Address, Effort, Entry, ImageId, Record};
-use ninefold_s3::Object;
+use ninefold_sources::s3::Object;
 use sqlx::PgConnection;
 use sqlx::types::Json;
 

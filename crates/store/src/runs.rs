@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use ninefold_record::Settings;
-use ninefold_s3::{Access, Object, S3Url};
 use ninefold_sources::SkipCounts;
+use ninefold_sources::s3::{Access, Object, S3Url};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;

@@ -1,7 +1,7 @@
 //! What a task is to do, as it is stored, and adding tasks.
 
 use ninefold_record::Failure;
-use ninefold_s3::Object;
+use ninefold_sources::s3::Object;
 use ninefold_sources::{ArchiveFormat, Extent};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;

@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use ninefold_bundle::{Bundle, Digest, Files};
-use ninefold_s3::{S3, S3Error, S3Url};
+use ninefold_sources::s3::{S3, S3Error, S3Url};
 
 /// Uploads whichever of the bundle's files `models` lacks, and returns their folder.
 pub async fn publish(s3: &S3, models: &S3Url, bundle: &Bundle) -> Result<S3Url, S3Error> {

@@ -9,7 +9,7 @@ use ninefold_bundle::{Bundle, Digest};
 use ninefold_record::{
     Address, Decision, Effort, Entry, ImageId, ImageRecords, Notes, Perceived, Record, Settings, StoredRun, Visit,
 };
-use ninefold_s3::{Object, ObjectReader, S3, S3Url};
+use ninefold_sources::s3::{Object, ObjectReader, S3, S3Url};
 use ninefold_sources::{Archives, read_limited};
 use ninefold_store::{ArchiveJob, Batch, BatchMember, Place, Run, Store};
 use tokio::runtime::Handle;

@@ -7,7 +7,7 @@ use ninefold_evaluate::Verdict;
 use ninefold_export::Refused;
 use ninefold_labels::LabelError;
 use ninefold_queue::QueueError;
-use ninefold_s3::S3Error;
+use ninefold_sources::s3::S3Error;
 
 use crate::Error;
 use crate::cli::stdout::Stream;

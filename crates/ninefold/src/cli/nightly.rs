@@ -11,10 +11,10 @@ use chrono::{SecondsFormat, Utc};
 use ninefold_bundle::Bundle;
 use ninefold_evaluate::{Contest, Limits};
 use ninefold_record::RunFolder;
-use ninefold_s3::S3Url;
 use ninefold_services::evaluations::upload_labels;
 use ninefold_services::nightly::{Plan, StandingOrder, entrant, next_time, submit_runs};
 use ninefold_sources::Source;
+use ninefold_sources::s3::S3Url;
 use ninefold_store::{Schedule, Store};
 use serde_json::json;
 

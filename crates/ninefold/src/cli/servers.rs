@@ -2,7 +2,7 @@
 //! quotes back, and are parsed by code that does not either.
 
 use ninefold_queue::Broker;
-use ninefold_s3::S3Url;
+use ninefold_sources::s3::S3Url;
 use ninefold_store::Store;
 
 use crate::cli::exit::usage;

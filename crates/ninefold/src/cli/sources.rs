@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 use ninefold_record::SourceName;
-use ninefold_s3::{Access, S3Url};
 use ninefold_sources::Source;
+use ninefold_sources::s3::{Access, S3Url};
 
 use crate::Opener;
 use crate::cli::exit::usage;

@@ -1,7 +1,7 @@
 //! `ninefold cancel`, `retry` and `delete`.
 
-use ninefold_s3::S3;
 use ninefold_services::runs;
+use ninefold_sources::s3::S3;
 use ninefold_store::{Run, RunState, Store};
 
 use crate::cli::exit::say;

@@ -4,8 +4,8 @@ use std::io::{self, Read};
 
 use aws_sdk_s3::types::{CompletedMultipartUpload, CompletedPart};
 
-use crate::client::{for_sending, object};
-use crate::{Object, S3, S3Error, S3Url};
+use crate::s3::client::{for_sending, object};
+use crate::s3::{Object, S3, S3Error, S3Url};
 
 const LEAST_PART: u64 = 16 << 20;
 const MAX_PARTS: u64 = 10_000;

@@ -3,13 +3,13 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::OnceLock;
 
+use crate::{Entry, Kind, Listing, ReadSeek, Storage};
 use aws_sdk_s3::primitives::ByteStream;
 use bytes::{Buf, Bytes};
-use ninefold_sources::{Entry, Kind, Listing, ReadSeek, Storage};
 use tokio::runtime::Handle;
 
-use crate::client::next_piece;
-use crate::{Object, S3, S3Error, S3Url};
+use crate::s3::client::next_piece;
+use crate::s3::{Object, S3, S3Error, S3Url};
 
 /// Reading through this many bytes is quicker than a new request.
 const SHORT_SEEK: u64 = 1 << 20;

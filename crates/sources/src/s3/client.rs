@@ -16,7 +16,7 @@ use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::{S3Error, S3Url};
+use crate::s3::{S3Error, S3Url};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// For a reply to start, and then for each piece of it.

@@ -5,7 +5,7 @@ use std::io;
 
 use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
 
-use crate::S3Url;
+use crate::s3::S3Url;
 
 #[derive(Debug, thiserror::Error)]
 pub enum S3Error {
