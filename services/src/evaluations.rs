@@ -6,11 +6,11 @@ use ninefold_bundle::Digest;
 use ninefold_evaluate::{Profile, evaluate};
 use ninefold_labels::{LabelError, Labels};
 use ninefold_sources::s3::{Object, ObjectReader, S3, S3Error, S3Url};
-use ninefold_store::{Run, StoredEvaluation};
 use tokio::runtime::Handle;
 
-use crate::context::Context;
-use crate::metrics::in_postgres;
+use crate::postgres::{Run, StoredEvaluation};
+use crate::workers::context::Context;
+use crate::workers::metrics::in_postgres;
 
 /// Puts labels into `folder`, in the one form that workers read.
 pub async fn upload_labels(s3: &S3, folder: &S3Url, labels: &Labels) -> anyhow::Result<Object> {

@@ -12,15 +12,15 @@ use ninefold_reason::Mode;
 use ninefold_record::{Settings, StoredRun};
 use ninefold_sources::s3::{Access, S3, S3Error, S3Storage, S3Url};
 use ninefold_sources::{Contents, Source, Storage};
-use ninefold_store::{Entrant, Night, Store, StoreError};
-use ninefold_stored::bundles;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 
-use crate::context::Context;
+use crate::bundles;
 use crate::evaluations::{is_bad_labels, read_labels};
-use crate::metrics::in_postgres;
+use crate::postgres::{Entrant, Night, Store, StoreError};
 use crate::submit::{Request, submit};
+use crate::workers::context::Context;
+use crate::workers::metrics::in_postgres;
 
 /// What a night is to do.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,10 +4,10 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use ninefold_bundle::Bundle;
 use ninefold_record::Settings;
 use ninefold_sources::s3::{S3, S3Error, S3Url};
-use ninefold_store::{Run, RunSpec, RunState, Store, StoreError, Work};
-use ninefold_stored::bundles;
 
-use crate::metrics::in_postgres;
+use crate::bundles;
+use crate::postgres::{Run, RunSpec, RunState, Store, StoreError, Work};
+use crate::workers::metrics::in_postgres;
 
 const COPIES_AT_ONCE: usize = 8;
 

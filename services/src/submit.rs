@@ -9,12 +9,12 @@ use ninefold_labels::Labels;
 use ninefold_record::{Failure, Settings};
 use ninefold_sources::s3::{Access, Object, S3, S3Url};
 use ninefold_sources::{Archive, Change, Entry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};
-use ninefold_store::{
+
+use crate::bundles;
+use crate::evaluations::upload_labels;
+use crate::postgres::{
     ArchiveJob, Batch, BatchMember, Frozen, Place, Run, RunSpec, Store, StoreError, Submission, Work,
 };
-use ninefold_stored::bundles;
-
-use crate::evaluations::upload_labels;
 use crate::{BATCH_BYTES, BATCH_IMAGES, runs};
 
 const UPLOADS_AT_ONCE: usize = 8;

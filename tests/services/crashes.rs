@@ -41,7 +41,7 @@ fn a_worker_that_wakes_after_its_lease_changes_nothing() {
 
 #[test]
 fn a_stale_ticket_cannot_commit() {
-    use ninefold_store::{Stage, Store, TaskId};
+    use ninefold_services::postgres::{Stage, Store, TaskId};
     let system = System::new();
     system.write("a.jpg", example("printed.jpg"));
     system.ok("submit a.jpg --name job");

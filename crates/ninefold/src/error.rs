@@ -45,7 +45,7 @@ pub enum Error {
     S3(#[from] ninefold_sources::s3::S3Error),
     #[cfg(feature = "services")]
     #[error(transparent)]
-    Database(#[from] ninefold_store::StoreError),
+    Database(#[from] ninefold_services::postgres::StoreError),
 }
 
 impl Error {

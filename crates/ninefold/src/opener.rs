@@ -26,7 +26,7 @@ pub struct Opener {
 pub enum AnyRun {
     Folder(RunFolder),
     #[cfg(feature = "services")]
-    Services(ninefold_store::Store, ninefold_store::Run),
+    Services(ninefold_services::postgres::Store, ninefold_services::postgres::Run),
 }
 
 impl Opener {

@@ -9,8 +9,8 @@ use ninefold_bundle::{Bundle, Catalogue, CatalogueError, Listed};
 #[cfg(feature = "services")]
 use {
     crate::servers::{tokio, work_storage},
+    ninefold_services::bundles,
     ninefold_services::nightly::registered,
-    ninefold_stored::bundles,
 };
 
 use crate::Error;
@@ -23,7 +23,7 @@ pub enum Registry {
     /// Adding a model takes `work` storage.
     #[cfg(feature = "services")]
     Services {
-        store: ninefold_store::Store,
+        store: ninefold_services::postgres::Store,
         work: Option<ninefold_sources::s3::S3Url>,
     },
 }

@@ -5,10 +5,10 @@ use std::ffi::OsStr;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ninefold_record::{FolderError, StoredRun};
+use ninefold_services::postgres::{Run, Store};
+use ninefold_services::stored_run::ServiceRun;
 use ninefold_sources::Storage;
 use ninefold_sources::s3::{Access, S3, S3Storage, S3Url};
-use ninefold_store::{Run, Store};
-use ninefold_stored::ServiceRun;
 use tokio::runtime::Runtime;
 
 use crate::{AnyRun, Error, Opener};

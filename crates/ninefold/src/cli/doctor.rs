@@ -5,7 +5,7 @@ use std::io::Read;
 
 use anyhow::{Context, bail, ensure};
 use ninefold_pipeline::{Input, Perceiver, Solver};
-use ninefold_store::Stage;
+use ninefold_services::postgres::Stage;
 use serde::Serialize;
 use strum::VariantArray;
 

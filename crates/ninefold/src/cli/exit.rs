@@ -6,7 +6,7 @@ use std::io::Write;
 use ninefold_evaluate::Verdict;
 use ninefold_export::Refused;
 use ninefold_labels::LabelError;
-use ninefold_queue::QueueError;
+use ninefold_services::queue::QueueError;
 use ninefold_sources::s3::S3Error;
 
 use crate::Error;

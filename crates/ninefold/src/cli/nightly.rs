@@ -13,9 +13,9 @@ use ninefold_evaluate::{Contest, Limits};
 use ninefold_record::RunFolder;
 use ninefold_services::evaluations::upload_labels;
 use ninefold_services::nightly::{Plan, StandingOrder, entrant, next_time, submit_runs};
+use ninefold_services::postgres::{Schedule, Store};
 use ninefold_sources::Source;
 use ninefold_sources::s3::S3Url;
-use ninefold_store::{Schedule, Store};
 use serde_json::json;
 
 use crate::cli::compare::GateOptions;

@@ -1,9 +1,9 @@
 //! The settings that lead to the servers. They can hold passwords, so they are taken as plain text, which clap never
 //! quotes back, and are parsed by code that does not either.
 
-use ninefold_queue::Broker;
+use ninefold_services::postgres::Store;
+use ninefold_services::queue::Broker;
 use ninefold_sources::s3::S3Url;
-use ninefold_store::Store;
 
 use crate::cli::exit::usage;
 use crate::servers;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indicatif::{HumanCount, HumanDuration};
 use ninefold_record::{RunFolder, Settings, State};
-use ninefold_store::{RunState, RunStatus, Store};
+use ninefold_services::postgres::{RunState, RunStatus, Store};
 
 use crate::AnyRun;
 use crate::cli::options::JsonOption;

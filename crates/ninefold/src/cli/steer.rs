@@ -1,8 +1,8 @@
 //! `ninefold cancel`, `retry` and `delete`.
 
+use ninefold_services::postgres::{Run, RunState, Store};
 use ninefold_services::runs;
 use ninefold_sources::s3::S3;
-use ninefold_store::{Run, RunState, Store};
 
 use crate::cli::exit::say;
 use crate::cli::options::JsonOption;

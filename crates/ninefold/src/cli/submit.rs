@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use ninefold_record::Settings;
+use ninefold_services::bundles;
+use ninefold_services::postgres::Run;
 use ninefold_services::submit::{Request, Submitted, submit};
 use ninefold_sources::Source;
-use ninefold_store::Run;
-use ninefold_stored::bundles;
 
 use crate::Registry;
 use crate::cli::exit::say;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use clap::builder::BoolishValueParser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use ninefold_store::{RunState, RunStatus, Store, StoreError, StoredEvaluation};
+use ninefold_services::postgres::{RunState, RunStatus, Store, StoreError, StoredEvaluation};
 
 use crate::cli::exit::say;
 use crate::cli::servers::tokio;

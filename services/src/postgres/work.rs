@@ -1,0 +1,184 @@
+//! What a task is to do, as it is stored, and adding tasks.
+
+use ninefold_record::Failure;
+use ninefold_sources::s3::Object;
+use ninefold_sources::{ArchiveFormat, Extent};
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+use crate::postgres::{RunId, StoreError};
+
+/// Tasks that are added by one statement.
+const AT_ONCE: usize = 64;
+/// Wide splits find a deadly image in few deaths.
+const SPLIT_INTO: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct TaskId(pub i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantArray)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Stage {
+    Ingest,
+    Perception,
+    Solver,
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Work {
+    Archive(ArchiveJob),
+    Batch(Batch),
+    /// Logits that another run made, to be solved again.
+    Logits {
+        object: Object,
+        images: usize,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ArchiveJob {
+    pub source: String,
+    pub object: Object,
+    pub format: ArchiveFormat,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Batch {
+    pub source: String,
+    /// What the members' extents lie in: the archive itself, or a staged copy of just these members.
+    pub container: Option<Object>,
+    pub staged: bool,
+    /// In the order of their items.
+    pub members: Vec<BatchMember>,
+}
+
+impl Batch {
+    /// The batch of just these of its members.
+    pub fn part(&self, members: &[BatchMember]) -> Self {
+        Self {
+            source: self.source.clone(),
+            container: self.container.clone(),
+            staged: self.staged,
+            members: members.to_vec(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BatchMember {
+    pub item: u64,
+    pub file: String,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    Loose(Object),
+    Within(Extent),
+    /// Past the limit on a file's size, so it is not fetched.
+    TooLarge,
+    /// It could not be opened to be uploaded.
+    Unreadable(Failure),
+}
+
+/// The columns of a new row of `tasks`.
+#[derive(Serialize)]
+struct NewTask<'a> {
+    stage: Stage,
+    work: &'a Work,
+    first_item: Option<u64>,
+    last_item: Option<u64>,
+    images: usize,
+    bytes: u64,
+    staged: Option<String>,
+    logits: Option<&'a Object>,
+}
+
+impl<'a> From<&'a Work> for NewTask<'a> {
+    fn from(work: &'a Work) -> Self {
+        let task = Self {
+            stage: Stage::Ingest,
+            work,
+            first_item: None,
+            last_item: None,
+            images: 0,
+            bytes: 0,
+            staged: None,
+            logits: None,
+        };
+        match work {
+            Work::Archive(job) => Self { bytes: job.object.size, ..task },
+            Work::Logits { object, images } => {
+                Self { stage: Stage::Solver, images: *images, logits: Some(object), ..task }
+            }
+            Work::Batch(Batch { container, staged, members, .. }) => {
+                let staged = container.as_ref().filter(|_| *staged);
+                Self {
+                    stage: Stage::Perception,
+                    first_item: members.first().map(|member| member.item),
+                    last_item: members.last().map(|member| member.item),
+                    images: members.len(),
+                    bytes: staged.map_or(0, |copy| copy.size),
+                    staged: staged.map(|copy| copy.url.to_string()),
+                    ..task
+                }
+            }
+        }
+    }
+}
+
+/// A batch that its `parent` has added before is not added twice.
+pub(crate) async fn add_tasks(
+    connection: &mut PgConnection,
+    run: RunId,
+    parent: Option<TaskId>,
+    attempts: i32,
+    work: &[Work],
+) -> Result<(), StoreError> {
+    for work in work.chunks(AT_ONCE) {
+        sqlx::query(
+            "INSERT INTO tasks (run_id, parent, attempts, stage, work, first_item, last_item, images, bytes, staged, logits)
+             SELECT $1, $2, $3, stage, work, first_item, last_item, images, bytes, staged, logits
+             FROM jsonb_populate_recordset(NULL::tasks, $4)
+             ON CONFLICT (parent, first_item) DO NOTHING",
+        )
+        .bind(run)
+        .bind(parent)
+        .bind(attempts)
+        .bind(Json(work.iter().map(NewTask::from).collect::<Vec<_>>()))
+        .execute(&mut *connection)
+        .await?;
+    }
+    Ok(())
+}
+
+/// Replaces a batch by its parts, each of which starts with this many attempts.
+pub(crate) async fn split(
+    connection: &mut PgConnection,
+    task: TaskId,
+    batch: &Batch,
+    attempts: i32,
+) -> Result<(), StoreError> {
+    let query = sqlx::query_as("DELETE FROM tasks WHERE id = $1 RETURNING run_id, parent");
+    let (run, parent) = query.bind(task).fetch_one(&mut *connection).await?;
+    let parts = batch.members.chunks(batch.members.len().div_ceil(SPLIT_INTO));
+    add_tasks(
+        connection,
+        run,
+        parent,
+        attempts,
+        &parts.map(|members| Work::Batch(batch.part(members))).collect::<Vec<_>>(),
+    )
+    .await
+}

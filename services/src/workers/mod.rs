@@ -1,0 +1,127 @@
+//! One worker process: the loops of its role, from start to drain.
+
+mod consumer;
+pub(crate) mod context;
+mod coordinator;
+#[cfg(feature = "faults")]
+mod faults;
+mod fetch;
+mod gauges;
+mod health;
+mod ingest;
+mod lease;
+pub(crate) mod metrics;
+mod models;
+mod perception;
+mod solver;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context as _, bail};
+use futures_util::FutureExt;
+use ninefold_vision::runtime::Runtime;
+use tokio::net::TcpListener;
+use tokio::task::JoinSet;
+use tracing::info;
+
+use self::consumer::{Consumer, Handler, Shutdown};
+use self::context::{Context, insist};
+use self::gauges::Gauges;
+use self::lease::Halt;
+use self::metrics::METRICS;
+use self::models::Models;
+use self::perception::Perception;
+use crate::Tuning;
+use crate::postgres::{Stage, Store};
+use crate::queue::Broker;
+
+/// How long handing work back may take. Whatever is left then returns when its lease lapses.
+const DRAIN: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Role {
+    Ingest,
+    Perception,
+    Solver,
+    Coordinator,
+    All,
+}
+
+impl Role {
+    pub fn includes(self, role: Self) -> bool {
+        self == role || self == Self::All
+    }
+}
+
+pub struct Worker {
+    pub role: Role,
+    pub store: Store,
+    pub broker: Broker,
+    pub tuning: Tuning,
+    /// Needed for perception alone.
+    pub runtime: Option<Runtime>,
+    pub listener: Option<TcpListener>,
+}
+
+impl Worker {
+    /// Works until `stop` completes, and then hands back what it holds. Servers that are away are waited for.
+    pub async fn run(self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+        let Self { role, store, broker, tuning, runtime, listener } = self;
+        let (context, shutdown) = (Arc::new(Context::new(store, broker, tuning).await), Shutdown::default());
+        let mut consumers = Vec::new();
+        let mut consume =
+            |stage, slots, handler: Handler| consumers.push(Consumer::new(&context, &shutdown, stage, slots, handler));
+        if role.includes(Role::Ingest) {
+            consume(Stage::Ingest, ingest::SLOTS, Box::new(|lease| ingest::ingest(lease).boxed()));
+        }
+        if role.includes(Role::Perception) {
+            let runtime = runtime.context("perception needs ONNX Runtime")?;
+            info!(device = %runtime.device(), "running the networks");
+            METRICS.device.with_label_values(&[runtime.device().to_string()]).set(1);
+            let runtime = runtime.observed(|views| METRICS.network_batch.observe(views as f64));
+            let perception = Perception::new(Models::new(runtime, tuning.jobs));
+            consume(
+                Stage::Perception,
+                tuning.jobs,
+                Box::new(move |lease| Arc::clone(&perception).perceive(lease).boxed()),
+            );
+        }
+        if role.includes(Role::Solver) {
+            consume(Stage::Solver, tuning.jobs, Box::new(|lease| solver::solve(lease).boxed()));
+        }
+
+        let mut loops = JoinSet::new();
+        if let Some(listener) = listener {
+            info!(address = %listener.local_addr()?, "serving health checks");
+            let gauges = role.includes(Role::Coordinator).then(|| Arc::new(Gauges::new(context.store.clone())));
+            loops.spawn(health::serve(listener, Arc::clone(&context), consumers.clone(), gauges));
+        }
+        let work = async {
+            insist(|| context.store.ping()).await;
+            insist(|| context.store.check_schema()).await;
+            info!(%role, "started");
+            consumers.into_iter().for_each(|consumer| drop(loops.spawn(consumer.run())));
+            if role.includes(Role::Coordinator) {
+                loops.spawn(coordinator::coordinate(Arc::clone(&context)));
+            }
+            loops.join_next().await
+        };
+        let fault = tokio::select! {
+            () = stop => None,
+            () = shutdown.hung.cancelled() => Some(Halt::Hung.to_string()),
+            ended = work => Some(format!("one of its loops ended: {ended:?}")),
+        };
+
+        info!("stopping");
+        loops.shutdown().await;
+        shutdown.stop.cancel();
+        shutdown.tasks.close();
+        tokio::time::timeout(DRAIN, shutdown.tasks.wait()).await.ok();
+        match fault {
+            Some(fault) => bail!("the worker has to be restarted: {fault}"),
+            None => Ok(()),
+        }
+    }
+}
