@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
+use ninefold_baselines::{Network, RELATIONAL, Verdict, ac3, backtracking, guided, iterative, one_pass, pumpkin};
 use ninefold_labels::Found;
-use ninefold_methods::{Network, RELATIONAL, Verdict, ac3, backtracking, guided, iterative, one_pass, pumpkin};
 use ninefold_sudoku::{Candidates, Grid, Solutions, check};
 
 use super::report::{Outcome, Report};

@@ -1,7 +1,7 @@
 //! The searches and the exact solver, which share no logic, against each other.
 
 use fastrand::Rng;
-use ninefold_methods::{ac3, backtracking, pumpkin};
+use ninefold_baselines::{ac3, backtracking, pumpkin};
 use ninefold_sudoku::{Cell, Digit, Grid, Puzzle, Solutions, check};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
