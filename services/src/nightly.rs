@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context as _;
 use chrono::{DateTime, Utc};
 use ninefold_bundle::{Bundle, Catalogue};
-use ninefold_evaluate::{Contest, Limits, Verdict};
+use ninefold_evaluate::{Contest, GateLimits, GateVerdict};
 use ninefold_labels::Labels;
 use ninefold_reason::Mode;
 use ninefold_record::{Settings, StoredRun};
@@ -25,7 +25,7 @@ use crate::workers::metrics::in_postgres;
 /// What a night is to do.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {
-    pub limits: Limits,
+    pub limits: GateLimits,
     pub mode: Mode,
     pub access: Access,
     pub work: S3Url,
@@ -107,7 +107,7 @@ pub(crate) async fn attend(context: &Arc<Context>) -> anyhow::Result<()> {
                 tracing::warn!(night = name, error = format!("{error:#}"), "a night could not be finished");
                 in_postgres(
                     "judge_night",
-                    store.judge_night(id, &Verdict::Incomplete.to_string(), Err(format!("{error:#}"))),
+                    store.judge_night(id, &GateVerdict::Incomplete.to_string(), Err(format!("{error:#}"))),
                 )
                 .await?;
             }

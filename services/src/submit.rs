@@ -8,7 +8,7 @@ use ninefold_bundle::{Bundle, Digest, Digesting};
 use ninefold_labels::Labels;
 use ninefold_record::{Failure, Settings};
 use ninefold_sources::s3::{Access, Object, S3, S3Url};
-use ninefold_sources::{Archive, Change, Entry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};
+use ninefold_sources::{Archive, Change, FileEntry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};
 
 use crate::bundles;
 use crate::evaluations::upload_labels;
@@ -44,7 +44,7 @@ pub enum Submitted {
 
 /// A file that is not in the run's list yet: a loose image, or an archive.
 struct NewFile<'a> {
-    entry: &'a Entry,
+    entry: &'a FileEntry,
     archive: Option<&'a Archive>,
 }
 

@@ -9,7 +9,7 @@ mod pumpkin;
 
 pub use ac3::ac3;
 pub use backtracking::backtracking;
-pub use neural::{Network, NetworkError, RELATIONAL, Verdict, guided, iterative, one_pass};
+pub use neural::{Attempt, Network, NetworkError, RELATIONAL, guided, iterative, one_pass};
 pub use pumpkin::pumpkin;
 
 fn spend(guesses: &mut u64) -> Option<()> {

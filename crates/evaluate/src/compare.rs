@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::evaluation::{Sources, evaluate_with};
 use crate::gate::Pairs;
 use crate::truth::Outcome;
-use crate::{Evaluation, Examples, Finding, Limits, Verdict};
+use crate::{Evaluation, Examples, Finding, GateLimits, GateVerdict};
 
 /// The most images that are listed as broken, and as mended.
 const LISTED: usize = 1000;
@@ -21,7 +21,7 @@ const MIN_COVERAGE: f64 = 0.9;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contest {
     /// The worst of its comparisons'.
-    pub verdict: Verdict,
+    pub verdict: GateVerdict,
     pub against: Vec<Comparison>,
 }
 
@@ -46,7 +46,7 @@ impl Contest {
         candidate: &dyn StoredRun,
         opponents: &[(&str, &dyn StoredRun)],
         labels: &Labels,
-        limits: &Limits,
+        limits: &GateLimits,
     ) -> anyhow::Result<Self> {
         let (mut against, mut judged) = (Vec::new(), None);
         for &(role, run) in opponents {
@@ -58,7 +58,7 @@ impl Contest {
             against.push(compare(role, &base, candidate, labels, limits));
         }
         Ok(Self {
-            verdict: against.iter().map(|comparison| comparison.verdict).max().unwrap_or(Verdict::Incomplete),
+            verdict: against.iter().map(|comparison| comparison.verdict).max().unwrap_or(GateVerdict::Incomplete),
             against,
         })
     }
@@ -68,7 +68,7 @@ impl Contest {
     pub fn of_night(
         [candidate, promoted, anchor]: [&dyn StoredRun; 3],
         labels: &Labels,
-        limits: &Limits,
+        limits: &GateLimits,
     ) -> anyhow::Result<Self> {
         let opponents = [(Self::ROLES[1], promoted), (Self::ROLES[2], anchor)];
         let opponents = &opponents[..if anchor.settings().model == promoted.settings().model { 1 } else { 2 }];
@@ -77,7 +77,7 @@ impl Contest {
         let present = all - first.candidate.evaluation.unmatched.count;
         if (present as f64) < MIN_COVERAGE * all as f64 {
             first.problems.push(format!("The sources have only {present} of the {all} labelled images."));
-            (first.verdict, contest.verdict) = (Verdict::Incomplete, Verdict::Incomplete);
+            (first.verdict, contest.verdict) = (GateVerdict::Incomplete, GateVerdict::Incomplete);
         }
         Ok(contest)
     }
@@ -87,7 +87,7 @@ impl Contest {
 pub struct Comparison {
     /// What the base is to the candidate.
     pub role: String,
-    pub verdict: Verdict,
+    pub verdict: GateVerdict,
     /// Labelled images that both runs have, and the puzzles on them.
     pub images: u64,
     pub puzzles: u64,
@@ -178,7 +178,7 @@ impl Contender {
     }
 }
 
-fn compare(role: &str, base: &Contender, candidate: &Contender, labels: &Labels, limits: &Limits) -> Comparison {
+fn compare(role: &str, base: &Contender, candidate: &Contender, labels: &Labels, limits: &GateLimits) -> Comparison {
     let (mut overall, mut slices) = (Pairs::overall(), BTreeMap::<(&str, &str), Pairs>::new());
     let (mut puzzles, mut lacking, mut changes) =
         (BTreeSet::new(), Examples::default(), Vec::<(usize, [Grade; 2])>::new());
@@ -221,7 +221,7 @@ fn compare(role: &str, base: &Contender, candidate: &Contender, labels: &Labels,
     };
     Comparison {
         role: role.to_owned(),
-        verdict: worst.unwrap_or(Verdict::Incomplete),
+        verdict: worst.unwrap_or(GateVerdict::Incomplete),
         images,
         puzzles: puzzles.len() as u64,
         problems,

@@ -44,7 +44,7 @@ const PAIRED: [Measure; 4] = [Measure::Accuracy, Measure::Solved, Measure::Wrong
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Verdict {
+pub enum GateVerdict {
     Pass,
     Inconclusive,
     Regression,
@@ -55,7 +55,7 @@ pub enum Verdict {
 /// A limits file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Limits {
+pub struct GateLimits {
     accuracy: Limit,
     solved: Limit,
     wrong: Limit,
@@ -84,12 +84,12 @@ pub struct Finding {
     pub candidate: Option<f64>,
     /// For the candidate less the base.
     pub interval: Option<[f64; 2]>,
-    pub verdict: Verdict,
+    pub verdict: GateVerdict,
     /// For every verdict but a pass.
     pub why: Option<String>,
 }
 
-impl Limits {
+impl GateLimits {
     pub fn validate(&self) -> Result<(), String> {
         for measure in PAIRED.into_iter().chain([Measure::Speed]) {
             let Limit { slack, resolution, at_least, at_most } = self.of(measure);
@@ -120,24 +120,24 @@ impl Limits {
         slack.or(at_least).or(at_most)?;
         let fault = match (base, candidate, slack) {
             (_, None, _) | (None, _, Some(_)) => {
-                Some((Verdict::Inconclusive, "a run that was solved again has no speed".to_owned()))
+                Some((GateVerdict::Inconclusive, "a run that was solved again has no speed".to_owned()))
             }
             (Some(base), Some(candidate), Some(slack)) if candidate < base * (1.0 - slack) => {
-                Some((Verdict::Regression, format!("it is over {}% slower", slack * 100.0)))
+                Some((GateVerdict::Regression, format!("it is over {}% slower", slack * 100.0)))
             }
             (_, Some(candidate), _) => self.speed.out_of_bounds(candidate),
         };
         let (verdict, why) = fault.unzip();
-        let verdict = verdict.unwrap_or(Verdict::Pass);
+        let verdict = verdict.unwrap_or(GateVerdict::Pass);
         Some(Finding { measure: Measure::Speed, slice: None, images, base, candidate, interval: None, verdict, why })
     }
 }
 
 impl Limit {
-    fn out_of_bounds(&self, value: f64) -> Option<(Verdict, String)> {
+    fn out_of_bounds(&self, value: f64) -> Option<(GateVerdict, String)> {
         let low = self.at_least.filter(|&least| value < least).map(|least| format!("it is below the limit of {least}"));
         let high = self.at_most.filter(|&most| value > most).map(|most| format!("it is above the limit of {most}"));
-        low.or(high).map(|why| (Verdict::Regression, why))
+        low.or(high).map(|why| (GateVerdict::Regression, why))
     }
 }
 
@@ -198,7 +198,7 @@ impl Pairs {
     }
 
     /// `slice` is its name, and the number of slices. A slice can regress, but need not be large enough to pass.
-    pub(crate) fn judge(&self, slice: Option<(&str, usize)>, limits: &Limits) -> [Finding; 4] {
+    pub(crate) fn judge(&self, slice: Option<(&str, usize)>, limits: &GateLimits) -> [Finding; 4] {
         let groups: Vec<Sums> = self.groups.values().copied().collect();
         let all = total(&groups);
         let change =
@@ -214,12 +214,12 @@ impl Pairs {
             let spread = reach * (errors[index].powi(2) + unseen).sqrt();
             let loss = if measure.is_better_high() { base - candidate } else { candidate - base };
             let fault = if differs && loss - spread > slack {
-                Some((Verdict::Regression, "it is worse by more than chance explains".to_owned()))
+                Some((GateVerdict::Regression, "it is worse by more than chance explains".to_owned()))
             } else if slice.is_none() {
                 let why = format!("the set is too small to rule out a loss of {} points", (slack + resolution) * 100.0);
                 limit
                     .out_of_bounds(candidate)
-                    .or((loss + spread > slack + resolution).then_some((Verdict::Inconclusive, why)))
+                    .or((loss + spread > slack + resolution).then_some((GateVerdict::Inconclusive, why)))
             } else {
                 None
             };
@@ -231,7 +231,7 @@ impl Pairs {
                 base: Some(base),
                 candidate: Some(candidate),
                 interval: Some([candidate - base - spread, candidate - base + spread]),
-                verdict: verdict.unwrap_or(Verdict::Pass),
+                verdict: verdict.unwrap_or(GateVerdict::Pass),
                 why,
             }
         })
@@ -280,16 +280,16 @@ mod tests {
                 }
             }
             let judge =
-                |(index, set): (usize, &Pairs)| set.judge((index > 0).then_some(("slice", 8)), &Limits::default());
+                |(index, set): (usize, &Pairs)| set.judge((index > 0).then_some(("slice", 8)), &GateLimits::default());
             verdicts.extend(sets.iter().enumerate().flat_map(judge).map(|finding| finding.verdict).max());
         }
         let share = |wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count() as f64 / NIGHTS as f64;
         println!(
             "breaks {breaks}, mends {mends}: {} pass, {} regress",
-            share(Verdict::Pass),
-            share(Verdict::Regression)
+            share(GateVerdict::Pass),
+            share(GateVerdict::Regression)
         );
-        (share(Verdict::Pass), share(Verdict::Regression))
+        (share(GateVerdict::Pass), share(GateVerdict::Regression))
     }
 
     #[test]
@@ -307,11 +307,11 @@ mod tests {
     #[test]
     fn a_small_set_passes_only_the_same_results() {
         let good = Outcome { read: true, solved: true, right: true, confidence: Some(0.99), ..Outcome::default() };
-        for (first, verdict) in [(good, Verdict::Pass), (Outcome::default(), Verdict::Inconclusive)] {
+        for (first, verdict) in [(good, GateVerdict::Pass), (Outcome::default(), GateVerdict::Inconclusive)] {
             let mut pairs = Pairs::overall();
             (0..40).for_each(|puzzle| pairs.add(puzzle, [if puzzle == 0 { first } else { good }, good]));
             assert_eq!(
-                pairs.judge(None, &Limits::default()).iter().map(|finding| finding.verdict).max(),
+                pairs.judge(None, &GateLimits::default()).iter().map(|finding| finding.verdict).max(),
                 Some(verdict)
             );
         }

@@ -17,7 +17,7 @@ mod worst;
 
 pub use compare::{Change, Comparison, Contest, Side};
 pub use evaluation::{Evaluation, Slice, evaluate};
-pub use gate::{Finding, Limits, Measure, Verdict};
+pub use gate::{Finding, GateLimits, GateVerdict, Measure};
 pub use interval::most_wrong;
 pub use metrics::Metrics;
 pub use profile::{CONFIDENCE_EDGES, Profile};

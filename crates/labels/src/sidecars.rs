@@ -4,13 +4,13 @@
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 
-use ninefold_sources::{ArchiveError, ArchiveFormat, Entry, Kind, Storage, read_archive};
+use ninefold_sources::{ArchiveError, ArchiveFormat, FileEntry, Kind, Storage, read_archive};
 use serde_json::{Map, Value};
 
 use crate::text::{MAX_LINE, decoded};
 use crate::{Label, LabelError, Labels, TABLE, parse_grid};
 
-pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[Entry]) -> Result<Labels, LabelError> {
+pub(crate) fn read(storage: &dyn Storage, name: &str, entries: &[FileEntry]) -> Result<Labels, LabelError> {
     let mut labels = Labels::default();
     let tabled: Vec<&str> = entries.iter().filter_map(|entry| folder_of_table(&entry.name)).collect();
     for entry in entries {

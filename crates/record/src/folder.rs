@@ -9,7 +9,7 @@ use ninefold_bundle::{Bundle, Digest};
 use serde::Deserialize;
 
 use crate::manifest::FORMAT;
-use crate::{Entry, FrameError, ImageRecords, Manifest, Perceived, Record, State, Tally};
+use crate::{Entry, FrameError, ImageRecords, Perceived, Record, RunManifest, State, Tally};
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const RESULTS: &str = "results.jsonl";
@@ -47,7 +47,7 @@ pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> FolderError {
 #[derive(Clone)]
 pub struct RunFolder {
     pub path: PathBuf,
-    pub manifest: Manifest,
+    pub manifest: RunManifest,
 }
 
 impl RunFolder {
@@ -71,7 +71,7 @@ impl RunFolder {
     }
 
     /// Its manifest, with the counts of what it holds now if it is unfinished.
-    pub fn manifest_now(&self) -> Result<Manifest, FolderError> {
+    pub fn manifest_now(&self) -> Result<RunManifest, FolderError> {
         let mut manifest = self.manifest.clone();
         if manifest.state == State::Unfinished {
             manifest.counts = Tally::default();

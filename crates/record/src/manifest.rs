@@ -12,7 +12,7 @@ use crate::Tally;
 pub(crate) const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Manifest {
+pub struct RunManifest {
     pub format: u32,
     /// The version of Ninefold that started the run.
     pub ninefold: String,
@@ -84,7 +84,7 @@ pub struct ArchiveRead {
     pub skipped: BTreeMap<String, u64>,
 }
 
-impl Manifest {
+impl RunManifest {
     pub(crate) fn new(settings: Settings) -> Self {
         Self {
             format: FORMAT,

@@ -13,7 +13,7 @@ use ninefold_reason::RULES;
 
 use crate::folder::{INDEX, LOCK, LOGITS, MANIFEST, MODEL, RESULTS, at};
 use crate::manifest::FORMAT;
-use crate::{Entry, FolderError, ImageRecords, Manifest, Perceived, RunFolder, Settings, State, Tally};
+use crate::{Entry, FolderError, ImageRecords, Perceived, RunFolder, RunManifest, Settings, State, Tally};
 
 /// Images that are solved again at a time.
 const CHUNK: usize = 1024;
@@ -22,7 +22,7 @@ const CHUNK: usize = 1024;
 pub struct RunWriter {
     path: PathBuf,
     /// Saved by [`close`](Self::close).
-    pub manifest: Manifest,
+    pub manifest: RunManifest,
     tally: Tally,
     results: File,
     logits: File,
@@ -55,7 +55,7 @@ impl RunWriter {
             TryLockError::Error(cause) => at(&path.join(LOCK))(cause),
         })?;
         let (folder, is_new) = match RunFolder::open(path) {
-            Err(FolderError::NotARun(path)) => (RunFolder { path, manifest: Manifest::new(settings.clone()) }, true),
+            Err(FolderError::NotARun(path)) => (RunFolder { path, manifest: RunManifest::new(settings.clone()) }, true),
             existing => (existing?, false),
         };
         if let Some(difference) = folder.manifest.settings.difference(&settings) {
@@ -162,7 +162,7 @@ impl RunWriter {
     }
 
     /// Makes everything durable, and only then says so in the manifest.
-    pub fn close(mut self, state: State) -> Result<Manifest, FolderError> {
+    pub fn close(mut self, state: State) -> Result<RunManifest, FolderError> {
         self.index.flush().map_err(at(&self.path))?;
         self.logits.sync_data().and_then(|()| self.results.sync_data()).map_err(at(&self.path))?;
         (self.manifest.state, self.manifest.counts) = (state, std::mem::take(&mut self.tally));

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use ninefold_record::Failure;
 
-use crate::{Entry, Storage};
+use crate::{FileEntry, Storage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -20,7 +20,7 @@ impl Change {
     /// `is_same` says whether this content is what the run has.
     pub fn of(
         storage: &dyn Storage,
-        entry: &Entry,
+        entry: &FileEntry,
         had_failed: bool,
         is_same: impl FnOnce(&mut dyn Read) -> io::Result<bool>,
     ) -> io::Result<Self> {

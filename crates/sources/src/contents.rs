@@ -5,7 +5,7 @@ use std::io;
 
 use ninefold_record::SourceName;
 
-use crate::{ArchiveFormat, Entry, Kind, Listing, Skipped, Storage, read_each};
+use crate::{ArchiveFormat, FileEntry, Kind, Listing, Skipped, Storage, read_each};
 
 /// How many files were passed over, by kind.
 pub type SkipCounts = BTreeMap<String, u64>;
@@ -44,14 +44,14 @@ impl Source {
 pub struct Archive {
     /// The `source` of its records: the user's name for it, or for its folder and then its own path.
     pub source: String,
-    pub entry: Entry,
+    pub entry: FileEntry,
     pub format: ArchiveFormat,
 }
 
 #[derive(Debug, Default)]
 pub struct Contents {
     /// Sorted by name, as the archives are.
-    pub images: Vec<Entry>,
+    pub images: Vec<FileEntry>,
     pub archives: Vec<Archive>,
     pub skipped: SkipCounts,
     /// What could not be listed or opened.
@@ -63,7 +63,8 @@ impl Contents {
     pub fn of(storage: &dyn Storage, source: &str) -> io::Result<Self> {
         let Listing { entries, single, problems } = storage.list()?;
         let mut contents = Self { problems, ..Self::default() };
-        let unnamed: Vec<&Entry> = entries.iter().filter(|entry| storage.kind_by_name(&entry.name).is_none()).collect();
+        let unnamed: Vec<&FileEntry> =
+            entries.iter().filter(|entry| storage.kind_by_name(&entry.name).is_none()).collect();
         let mut sniffed =
             read_each(storage, &unnamed, |entry| storage.kind_by_content(entry)).collect::<Vec<_>>().into_iter();
         for entry in entries {

@@ -16,4 +16,4 @@ pub use contents::{Archive, Contents, SkipCounts, Source, add_skips};
 pub use kind::{ArchiveFormat, Compression, Kind, Skipped};
 pub use local::LocalStorage;
 pub use piped::Piped;
-pub use storage::{Entry, Listing, MAX_FILE_BYTES, ReadSeek, Storage, escaped_name, read_each, read_limited};
+pub use storage::{FileEntry, Listing, MAX_FILE_BYTES, ReadSeek, Storage, escaped_name, read_each, read_limited};

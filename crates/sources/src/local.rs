@@ -9,7 +9,7 @@ use std::time::UNIX_EPOCH;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Entry, Listing, ReadSeek, Storage, escaped_name};
+use crate::{FileEntry, Listing, ReadSeek, Storage, escaped_name};
 
 pub struct LocalStorage {
     /// With links resolved.
@@ -79,7 +79,7 @@ impl LocalStorage {
                     Ok(metadata) if metadata.is_dir() => trees.push_back((path.canonicalize()?, below)),
                     Ok(_) => {}
                     Err(_) if found.path_is_symlink() => {
-                        listing.entries.push(Entry { name: self.name_of(&below), size: 0, version: String::new() })
+                        listing.entries.push(FileEntry { name: self.name_of(&below), size: 0, version: String::new() })
                     }
                     Err(cause) => listing.problems.push(format!("{}: {cause}", path.display())),
                 }
@@ -106,7 +106,7 @@ impl Storage for LocalStorage {
         Ok(Listing { entries: vec![entry(name.clone(), &self.root.metadata()?)], single: true, problems: Vec::new() })
     }
 
-    fn open(&self, entry: &Entry) -> io::Result<Box<dyn ReadSeek>> {
+    fn open(&self, entry: &FileEntry) -> io::Result<Box<dyn ReadSeek>> {
         let path = match self.file {
             Some(_) => self.root.clone(),
             None => self.odd_paths().get(&entry.name).cloned().unwrap_or_else(|| self.root.join(&entry.name)),
@@ -120,7 +120,7 @@ impl Storage for LocalStorage {
     }
 }
 
-fn entry(name: String, metadata: &Metadata) -> Entry {
+fn entry(name: String, metadata: &Metadata) -> FileEntry {
     let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
-    Entry { name, size: metadata.len(), version: format!("{}-{}", metadata.len(), modified.as_nanos()) }
+    FileEntry { name, size: metadata.len(), version: format!("{}-{}", metadata.len(), modified.as_nanos()) }
 }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use flate2::CrcWriter;
 
-use crate::{Entry, Listing, ReadSeek, Storage};
+use crate::{FileEntry, Listing, ReadSeek, Storage};
 
 /// A copy in a temporary file, since a zip is read from its end, and resuming reads an archive twice. The file has no
 /// name, so not even a kill leaves it behind. It serves one reader at a time.
 #[derive(Clone)]
 pub struct Piped {
     file: Arc<File>,
-    entry: Entry,
+    entry: FileEntry,
 }
 
 impl Piped {
@@ -24,7 +24,8 @@ impl Piped {
         let mut copy = CrcWriter::new(tempfile::tempfile()?);
         let size = io::copy(&mut pipe, &mut copy)?;
         copy.flush()?;
-        let entry = Entry { name: Self::NAME.to_owned(), size, version: format!("{size}-{:08x}", copy.crc().sum()) };
+        let entry =
+            FileEntry { name: Self::NAME.to_owned(), size, version: format!("{size}-{:08x}", copy.crc().sum()) };
         Ok(Self { file: copy.into_inner().into(), entry })
     }
 }
@@ -38,7 +39,7 @@ impl Storage for Piped {
         Ok(Listing { entries: vec![self.entry.clone()], single: true, problems: Vec::new() })
     }
 
-    fn open(&self, _: &Entry) -> io::Result<Box<dyn ReadSeek>> {
+    fn open(&self, _: &FileEntry) -> io::Result<Box<dyn ReadSeek>> {
         let mut file = Arc::clone(&self.file);
         file.rewind()?;
         Ok(Box::new(file))

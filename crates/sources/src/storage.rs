@@ -18,7 +18,7 @@ pub trait ReadSeek: Read + Seek + Send {}
 impl<T: Read + Seek + Send> ReadSeek for T {}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct FileEntry {
     /// The path below the source, with `/`; or the file's own name, where the source is that file.
     pub name: String,
     pub size: u64,
@@ -29,7 +29,7 @@ pub struct Entry {
 #[derive(Debug, Default)]
 pub struct Listing {
     /// Sorted by name.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<FileEntry>,
     /// The source is one file, not a folder.
     pub single: bool,
     /// Parts of the source that could not be listed.
@@ -42,10 +42,10 @@ pub trait Storage: Send + Sync {
 
     fn list(&self) -> io::Result<Listing>;
 
-    fn open(&self, entry: &Entry) -> io::Result<Box<dyn ReadSeek>>;
+    fn open(&self, entry: &FileEntry) -> io::Result<Box<dyn ReadSeek>>;
 
     /// Where other machines can reach the file, if they can.
-    fn url(&self, _: &Entry) -> Option<String> {
+    fn url(&self, _: &FileEntry) -> Option<String> {
         None
     }
 
@@ -53,7 +53,7 @@ pub trait Storage: Send + Sync {
         Kind::by_name(name)
     }
 
-    fn kind_by_content(&self, entry: &Entry) -> io::Result<Kind> {
+    fn kind_by_content(&self, entry: &FileEntry) -> io::Result<Kind> {
         let head_of = |file: &mut dyn Read| {
             let mut head = Vec::with_capacity(HEAD);
             file.take(HEAD as u64).read_to_end(&mut head).map(|_| head)
@@ -81,8 +81,8 @@ pub trait Storage: Send + Sync {
 /// What `read` makes of each entry, in order. Remote files are read several at a time.
 pub fn read_each<'a, T: Send + 'a>(
     storage: &dyn Storage,
-    entries: &'a [&'a Entry],
-    read: impl Fn(&Entry) -> T + Sync + 'a,
+    entries: &'a [&'a FileEntry],
+    read: impl Fn(&FileEntry) -> T + Sync + 'a,
 ) -> impl Iterator<Item = T> {
     let is_remote = entries.first().is_some_and(|entry| storage.url(entry).is_some());
     entries.chunks(if is_remote { REMOTE_READS } else { 1 }).flat_map(move |entries| {

@@ -3,7 +3,7 @@
 
 use ninefold_sudoku::{Candidates, Grid};
 
-use super::{Network, NetworkError, Verdict};
+use super::{Attempt, Network, NetworkError};
 use crate::spend;
 
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ struct Branch {
 }
 
 /// Each branch is split at its surest open cell, which counts as a guess.
-pub fn guided(network: &mut Network, puzzle: &Grid, width: usize, guesses: &mut u64) -> Result<Verdict, NetworkError> {
+pub fn guided(network: &mut Network, puzzle: &Grid, width: usize, guesses: &mut u64) -> Result<Attempt, NetworkError> {
     let root = Candidates::from(puzzle).narrowed().map(|candidates| Branch { score: 0.0, candidates });
     // Both are sorted with the likeliest last.
     let (mut beam, mut aside) = (Vec::from_iter(root), Vec::new());
@@ -24,10 +24,10 @@ pub fn guided(network: &mut Network, puzzle: &Grid, width: usize, guesses: &mut 
             let grid = Grid::from_fn(|cell| candidates.of(cell).single());
             let opinion = network.ask(&grid)?;
             let Some(cell) = opinion.surest(|cell| grid[cell].is_none()).filter(|_| !opinion.obeys_rules) else {
-                return Ok(Verdict::Solution(opinion.grid));
+                return Ok(Attempt::Solution(opinion.grid));
             };
             if spend(guesses).is_none() {
-                return Ok(Verdict::OutOfBudget);
+                return Ok(Attempt::OutOfBudget);
             }
             next.extend(candidates.of(cell).iter().filter_map(|digit| {
                 let candidates = candidates.with(cell, digit).narrowed()?;
@@ -37,7 +37,7 @@ pub fn guided(network: &mut Network, puzzle: &Grid, width: usize, guesses: &mut 
         beam = likeliest(width, if next.is_empty() { &mut aside } else { &mut next });
         aside.append(&mut next);
     }
-    Ok(Verdict::Unsolvable)
+    Ok(Attempt::Unsolvable)
 }
 
 fn likeliest(count: usize, branches: &mut Vec<Branch>) -> Vec<Branch> {

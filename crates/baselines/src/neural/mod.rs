@@ -10,7 +10,7 @@ pub use self::network::{Network, NetworkError, RELATIONAL};
 use crate::spend;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Attempt {
     /// It obeys the rules. There may be others.
     Solution(Grid),
     /// A full grid that breaks the rules.
@@ -21,20 +21,20 @@ pub enum Verdict {
 }
 
 /// Each empty cell takes its likeliest digit.
-pub fn one_pass(network: &mut Network, puzzle: &Grid) -> Result<Verdict, NetworkError> {
+pub fn one_pass(network: &mut Network, puzzle: &Grid) -> Result<Attempt, NetworkError> {
     let opinion = network.ask(puzzle)?;
-    Ok(if opinion.obeys_rules { Verdict::Solution(opinion.grid) } else { Verdict::Failed(opinion.grid) })
+    Ok(if opinion.obeys_rules { Attempt::Solution(opinion.grid) } else { Attempt::Failed(opinion.grid) })
 }
 
 /// Fills the surest cell, which counts as a guess, and asks again; until an answer obeys the rules, or the grid is full.
-pub fn iterative(network: &mut Network, puzzle: &Grid, guesses: &mut u64) -> Result<Verdict, NetworkError> {
+pub fn iterative(network: &mut Network, puzzle: &Grid, guesses: &mut u64) -> Result<Attempt, NetworkError> {
     let mut grid = *puzzle;
     loop {
         let opinion = network.ask(&grid)?;
         match opinion.surest(|cell| grid[cell].is_none()) {
-            _ if opinion.obeys_rules => return Ok(Verdict::Solution(opinion.grid)),
-            None => return Ok(Verdict::Failed(grid)),
-            Some(_) if spend(guesses).is_none() => return Ok(Verdict::OutOfBudget),
+            _ if opinion.obeys_rules => return Ok(Attempt::Solution(opinion.grid)),
+            None => return Ok(Attempt::Failed(grid)),
+            Some(_) if spend(guesses).is_none() => return Ok(Attempt::OutOfBudget),
             Some(cell) => grid[cell] = opinion.grid[cell],
         }
     }

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use ninefold_evaluate::{Contest, Limits, Verdict};
+use ninefold_evaluate::{Contest, GateLimits, GateVerdict};
 use ninefold_labels::text::{MAX_LINE, decoded};
 use ninefold_record::StoredRun;
 
@@ -51,14 +51,14 @@ pub(crate) struct GateOptions {
 
 impl GateOptions {
     /// Returns the limits, once it is sure that the reports can be written without harm.
-    pub(crate) fn prepare(&self, labels: &LabelsOption) -> anyhow::Result<Limits> {
+    pub(crate) fn prepare(&self, labels: &LabelsOption) -> anyhow::Result<GateLimits> {
         let reports = [&self.report, &self.markdown, &self.junit].into_iter().flatten();
         ensure_apart(reports, &[Some(&labels.labels), self.limits.as_deref()])?;
-        let Some(path) = &self.limits else { return Ok(Limits::default()) };
+        let Some(path) = &self.limits else { return Ok(GateLimits::default()) };
         let read = || {
             let mut text = String::new();
             decoded(std::fs::File::open(path)?).take(MAX_LINE as u64).read_to_string(&mut text)?;
-            let limits: Limits = toml::from_str(&text)?;
+            let limits: GateLimits = toml::from_str(&text)?;
             limits.validate().map(|()| limits).map_err(anyhow::Error::msg)
         };
         read().map_err(usage).with_context(|| format!("cannot use the limits in {}", path.display()))
@@ -73,7 +73,7 @@ impl GateOptions {
         if let Some((path, first)) = self.report.as_ref().zip(contest.against.first()) {
             report::save_page(path, candidate, &first.candidate.evaluation, Some(contest))?;
         }
-        if contest.verdict == Verdict::Pass { Ok(()) } else { Err(GateFailed(contest.verdict).into()) }
+        if contest.verdict == GateVerdict::Pass { Ok(()) } else { Err(GateFailed(contest.verdict).into()) }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use ninefold_evaluate::Verdict;
+use ninefold_evaluate::GateVerdict;
 use ninefold_export::Refused;
 use ninefold_labels::LabelError;
 use ninefold_services::queue::QueueError;
@@ -19,7 +19,7 @@ const NOT_FINISHED: u8 = 3;
 /// The report has said why.
 #[derive(Debug, thiserror::Error)]
 #[error("the candidate does not pass: {0}")]
-pub(crate) struct GateFailed(pub Verdict);
+pub(crate) struct GateFailed(pub GateVerdict);
 
 /// An error in what the user asked for, which trying again will not mend.
 pub(crate) fn usage(message: impl Display) -> anyhow::Error {

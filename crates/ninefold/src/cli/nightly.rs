@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use chrono::{SecondsFormat, Utc};
 use ninefold_bundle::Bundle;
-use ninefold_evaluate::{Contest, Limits};
+use ninefold_evaluate::{Contest, GateLimits};
 use ninefold_record::RunFolder;
 use ninefold_services::evaluations::upload_labels;
 use ninefold_services::nightly::{Plan, StandingOrder, entrant, next_time, submit_runs};
@@ -106,7 +106,7 @@ impl Args {
     }
 
     /// Every night reads the photos afresh with every model, so that all see the same files on the same machine.
-    fn here(self, models: Models, limits: &Limits) -> anyhow::Result<()> {
+    fn here(self, models: Models, limits: &GateLimits) -> anyhow::Result<()> {
         let (labels, runtime) = (self.sources.access.labels(&self.labels.labels)?, self.runtime.load_aloud()?);
         let (history, started) = (Path::new(&self.name), Utc::now());
         let night = history.join(started.to_rfc3339_opts(SecondsFormat::Millis, true).replace([':', '-'], ""));
@@ -141,7 +141,7 @@ impl Args {
         gate.conclude(&contest, &*runs[0])
     }
 
-    fn on_the_services(&self, store: &Store, models: Models, limits: Limits) -> anyhow::Result<()> {
+    fn on_the_services(&self, store: &Store, models: Models, limits: GateLimits) -> anyhow::Result<()> {
         ensure_fits(&models[0].1, &self.runtime.offline)?;
         let (plan, labels, now) =
             (self.plan(limits, None)?, self.sources.access.labels(&self.labels.labels)?, Utc::now());
@@ -181,7 +181,7 @@ impl Args {
         self.gate.conclude(&contest, &*runs[0])
     }
 
-    fn set_schedule(&self, store: &Store, cron: &str, limits: Limits) -> anyhow::Result<()> {
+    fn set_schedule(&self, store: &Store, cron: &str, limits: GateLimits) -> anyhow::Result<()> {
         let next_at = next_time(cron, Utc::now())
             .ok_or_else(|| usage(format!("{cron:?} is not a cron expression that comes true; try \"0 2 * * *\"")))?;
         let (work, labels) = (self.registry.work.url()?, self.sources.access.labels(&self.labels.labels)?);
@@ -215,7 +215,7 @@ impl Args {
         Ok(())
     }
 
-    fn plan(&self, limits: Limits, standing: Option<StandingOrder>) -> anyhow::Result<Plan> {
+    fn plan(&self, limits: GateLimits, standing: Option<StandingOrder>) -> anyhow::Result<Plan> {
         Ok(Plan {
             limits,
             mode: self.mode.mode,

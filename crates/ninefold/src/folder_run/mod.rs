@@ -41,7 +41,7 @@ impl FolderRun {
         &self,
         image: &ImageId,
         below: Option<&str>,
-    ) -> anyhow::Result<(Box<dyn Storage>, ninefold_sources::Entry)> {
+    ) -> anyhow::Result<(Box<dyn Storage>, ninefold_sources::FileEntry)> {
         let within = |name: &str| {
             let rest = image.source.strip_prefix(name.trim_end_matches('/'))?;
             (rest.is_empty() || rest.starts_with('/')).then(|| rest.trim_end_matches('/'))

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use ninefold_pipeline::Input;
 use ninefold_record::{ArchiveRead, Failure, ImageId};
-use ninefold_sources::{ArchiveError, Entry, SkipCounts, Storage, add_skips, read_each, read_images, read_limited};
+use ninefold_sources::{ArchiveError, FileEntry, SkipCounts, Storage, add_skips, read_each, read_images, read_limited};
 
 use super::plan::{Plan, PlannedArchive, PlannedSource};
 use crate::Error;
@@ -41,7 +41,7 @@ pub(super) fn feed(plan: &Plan, emit: Emit) -> Result<Findings, Error> {
     Ok(Findings { complete: true, ..feed.findings })
 }
 
-fn read_loose(storage: &dyn Storage, entry: &Entry) -> Result<Result<Vec<u8>, Failure>, Error> {
+fn read_loose(storage: &dyn Storage, entry: &FileEntry) -> Result<Result<Vec<u8>, Failure>, Error> {
     let read = storage.open(entry).and_then(|file| read_limited(file, entry.size));
     let read = read
         .map(|bytes| bytes.ok_or_else(Failure::file_too_large))
@@ -53,7 +53,7 @@ impl Feed<'_> {
     fn loose(&mut self, source: &PlannedSource) -> Result<ControlFlow<()>, Error> {
         self.progress +=
             source.images.iter().filter(|(_, finished)| finished.is_some()).map(|(entry, _)| entry.size).sum::<u64>();
-        let wanted: Vec<&Entry> =
+        let wanted: Vec<&FileEntry> =
             source.images.iter().filter(|(_, finished)| finished.is_none()).map(|(entry, _)| entry).collect();
         let files = read_each(&*source.storage, &wanted, |entry| read_loose(&*source.storage, entry));
         for ((entry, bytes), item) in wanted.iter().zip(files).zip(source.next_item..) {

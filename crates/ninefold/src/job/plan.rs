@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ninefold_sources::{Archive, Contents, Entry, Piped, SkipCounts, Storage};
+use ninefold_sources::{Archive, Contents, FileEntry, Piped, SkipCounts, Storage};
 
 pub(super) struct Plan {
     pub sources: Vec<PlannedSource>,
@@ -14,7 +14,7 @@ pub(super) struct PlannedSource {
     pub name: String,
     pub storage: Box<dyn Storage>,
     /// Sorted by name.
-    pub images: Vec<(Entry, Option<Finished>)>,
+    pub images: Vec<(FileEntry, Option<Finished>)>,
     /// The `item` of the next loose image to join the run.
     pub next_item: u64,
     pub archives: Vec<PlannedArchive>,

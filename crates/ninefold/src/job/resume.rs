@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
 use ninefold_bundle::Digest;
-use ninefold_record::{Manifest, Page, Perceived};
+use ninefold_record::{Page, Perceived, RunManifest};
 use ninefold_sources::{ArchiveError, Change, Storage, read_archive, read_limited};
 
 use super::plan::{Finished, Plan, PlannedArchive};
@@ -45,7 +45,7 @@ pub(super) fn note(plan: &mut Plan, perceived: &Perceived) {
 }
 
 /// A loose file that failed and has changed since, as when it was caught half copied, joins the run again.
-pub(super) fn verify(plan: &mut Plan, manifest: &Manifest) -> Result<(), Error> {
+pub(super) fn verify(plan: &mut Plan, manifest: &RunManifest) -> Result<(), Error> {
     for source in &mut plan.sources {
         for (entry, slot) in &mut source.images {
             let Some(finished) = slot.filter(|finished| finished.suspect) else { continue };

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::OnceLock;
 
-use crate::{Entry, Kind, Listing, ReadSeek, Storage};
+use crate::{FileEntry, Kind, Listing, ReadSeek, Storage};
 use aws_sdk_s3::primitives::ByteStream;
 use bytes::{Buf, Bytes};
 use tokio::runtime::Handle;
@@ -32,13 +32,13 @@ impl S3Storage {
     }
 
     /// The object behind an entry that this storage has listed.
-    fn object(&self, entry: &Entry) -> Object {
+    fn object(&self, entry: &FileEntry) -> Object {
         let url = if self.is_single.get() == Some(&true) { self.url.clone() } else { self.url.join(&entry.name) };
         Object { url, etag: entry.version.clone(), size: entry.size }
     }
 
     async fn listing(&self) -> Result<Listing, S3Error> {
-        let entry = |name: &str, object: &Object| Entry {
+        let entry = |name: &str, object: &Object| FileEntry {
             name: name.to_owned(),
             size: object.size,
             version: object.etag.clone(),
@@ -60,7 +60,7 @@ impl S3Storage {
         };
         let objects = self.s3.list(&self.url).await?;
         let files = objects.iter().filter(|object| !object.url.key.ends_with('/') && !is_own(&object.url));
-        let mut entries: Vec<Entry> =
+        let mut entries: Vec<FileEntry> =
             files.filter_map(|object| Some(entry(object.url.key.strip_prefix(&folder)?, object))).collect();
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         if objects.is_empty() {
@@ -82,11 +82,11 @@ impl Storage for S3Storage {
         Ok(listing)
     }
 
-    fn open(&self, entry: &Entry) -> io::Result<Box<dyn ReadSeek>> {
+    fn open(&self, entry: &FileEntry) -> io::Result<Box<dyn ReadSeek>> {
         Ok(Box::new(ObjectReader::new(self.s3.clone(), self.object(entry), self.runtime.clone())))
     }
 
-    fn url(&self, entry: &Entry) -> Option<String> {
+    fn url(&self, entry: &FileEntry) -> Option<String> {
         Some(self.object(entry).url.to_string())
     }
 

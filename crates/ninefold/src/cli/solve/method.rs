@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use ninefold_baselines::{Network, RELATIONAL, Verdict, ac3, backtracking, guided, iterative, one_pass, pumpkin};
+use ninefold_baselines::{Attempt, Network, RELATIONAL, ac3, backtracking, guided, iterative, one_pass, pumpkin};
 use ninefold_labels::Found;
 use ninefold_sudoku::{Candidates, Grid, Solutions, check};
 
@@ -136,14 +136,14 @@ fn counted(solutions: Option<Solutions>) -> Report {
 }
 
 /// A network cannot tell whether its solution is the only one, so the exact solver is asked that.
-fn judged(puzzle: &Grid, verdict: Verdict) -> Report {
+fn judged(puzzle: &Grid, verdict: Attempt) -> Report {
     match verdict {
-        Verdict::Solution(_) if puzzle.solve().are_several() => {
+        Attempt::Solution(_) if puzzle.solve().are_several() => {
             Report { outcome: Outcome::Several, ..Report::default() }
         }
-        Verdict::Solution(solution) => counted(Some(Solutions::One(solution))),
-        Verdict::Failed(attempt) => Report { outcome: Outcome::Failed, attempt: Some(attempt), ..Report::default() },
-        Verdict::Unsolvable => counted(Some(Solutions::None)),
-        Verdict::OutOfBudget => counted(None),
+        Attempt::Solution(solution) => counted(Some(Solutions::One(solution))),
+        Attempt::Failed(attempt) => Report { outcome: Outcome::Failed, attempt: Some(attempt), ..Report::default() },
+        Attempt::Unsolvable => counted(Some(Solutions::None)),
+        Attempt::OutOfBudget => counted(None),
     }
 }
