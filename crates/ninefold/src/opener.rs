@@ -18,7 +18,7 @@ use crate::folder_run::FolderRun;
 pub struct Opener {
     piped: Option<Piped>,
     #[cfg(feature = "services")]
-    pub(crate) remote: crate::servers::Remote,
+    remote: crate::servers::Remote,
 }
 
 /// A run, wherever it is kept.
@@ -40,7 +40,9 @@ impl Opener {
     pub fn run(&self, run: impl AsRef<OsStr>) -> Result<AnyRun, Error> {
         match RunFolder::open(Path::new(&run)) {
             #[cfg(feature = "services")]
-            Err(error @ ninefold_record::FolderError::NotARun(_)) => self.remote.run(run.as_ref(), &error),
+            Err(error @ ninefold_record::FolderError::NotARun(_)) => {
+                self.remote.run(run.as_ref(), &error).map(|(store, run)| AnyRun::Services(store, run))
+            }
             folder => Ok(AnyRun::Folder(folder?)),
         }
     }
@@ -92,6 +94,30 @@ impl Opener {
             _ if ninefold_sources::s3::S3Url::is_meant_by(&name) => self.remote.storage(&name),
             _ => Ok(Box::new(LocalStorage::new(Path::new(given), out).map_err(|cause| unreadable(&name, cause))?)),
         }
+    }
+}
+
+#[cfg(feature = "services")]
+impl Opener {
+    /// Reaches sources in S3 in this way, in place of the `AWS_*` variables.
+    #[must_use]
+    pub fn with_access(mut self, access: ninefold_sources::s3::Access) -> Self {
+        (self.remote.access, self.remote.client) = (access, Default::default());
+        self
+    }
+
+    /// Looks for runs in the services' database at this address too.
+    #[must_use]
+    pub fn with_database(mut self, url: Option<String>) -> Self {
+        self.remote.database = url.filter(|url| !url.is_empty());
+        self
+    }
+
+    /// Leaves the services' work storage out of any source that it lies in.
+    #[must_use]
+    pub fn without(mut self, work: &ninefold_sources::s3::S3Url) -> Self {
+        self.remote.work = Some(work.clone());
+        self
     }
 }
 

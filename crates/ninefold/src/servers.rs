@@ -11,7 +11,7 @@ use ninefold_sources::Storage;
 use ninefold_sources::s3::{Access, S3, S3Storage, S3Url};
 use tokio::runtime::Runtime;
 
-use crate::{AnyRun, Error, Opener};
+use crate::Error;
 
 /// Started on first use, so that a local run has no threads that it does not need; and again in the child of a fork,
 /// which has none of its parent's.
@@ -47,36 +47,13 @@ pub(crate) fn reader(store: Store, run: Run) -> Box<dyn StoredRun> {
     Box::new(ServiceRun::new(store, work_storage(), run, tokio().handle().clone()))
 }
 
-/// An [`Opener`]'s settings for what is not on this machine.
+/// An [`Opener`](crate::Opener)'s settings for what is not on this machine.
 #[derive(Clone, Default)]
 pub(crate) struct Remote {
-    access: Access,
-    client: Arc<OnceLock<S3>>,
-    work: Option<S3Url>,
-    database: Option<String>,
-}
-
-impl Opener {
-    /// Reaches sources in S3 in this way, in place of the `AWS_*` variables.
-    #[must_use]
-    pub fn with_access(mut self, access: Access) -> Self {
-        (self.remote.access, self.remote.client) = (access, Arc::default());
-        self
-    }
-
-    /// Looks for runs in the services' database at this address too.
-    #[must_use]
-    pub fn with_database(mut self, url: Option<String>) -> Self {
-        self.remote.database = url.filter(|url| !url.is_empty());
-        self
-    }
-
-    /// Leaves the services' work storage out of any source that it lies in.
-    #[must_use]
-    pub fn without(mut self, work: &S3Url) -> Self {
-        self.remote.work = Some(work.clone());
-        self
-    }
+    pub access: Access,
+    pub client: Arc<OnceLock<S3>>,
+    pub work: Option<S3Url>,
+    pub database: Option<String>,
 }
 
 impl Remote {
@@ -88,12 +65,12 @@ impl Remote {
     }
 
     /// For a name that is `no_folder`.
-    pub(crate) fn run(&self, name: &OsStr, no_folder: &FolderError) -> Result<AnyRun, Error> {
+    pub(crate) fn run(&self, name: &OsStr, no_folder: &FolderError) -> Result<(Store, Run), Error> {
         let Some((url, name)) = self.database.as_ref().zip(name.to_str()) else {
             return Err(Error::Refused(format!("{no_folder}; for a run on the services, set DATABASE_URL")));
         };
         let store = connect(url)?;
         let run = tokio().block_on(store.run(name))?;
-        Ok(AnyRun::Services(store, run))
+        Ok((store, run))
     }
 }
