@@ -57,10 +57,17 @@ fn a_released_run_grows_with_its_own_model_and_under_one_version_of_the_rules() 
             assert_eq!(scratch.json("status run")["rules"], ninefold_reason::RULES);
             assert_eq!(scratch.records("run").len(), 5);
             assert_eq!(scratch.ok("export run --status accepted").lines().count(), 1);
-            for file in ["results.jsonl", "logits.bin", "index.bin"].iter().filter(|_| is_outdated) {
-                assert!(scratch.read(&format!("run/{file}")) == scratch.read(&format!("expected/{file}")), "{file}");
+            assert!(
+                scratch.read("run/logits.bin").starts_with(&std::fs::read(release.join("run/logits.bin")).unwrap())
+            );
+            if is_outdated {
+                assert_eq!(scratch.records("run"), scratch.records("expected"));
                 assert_eq!(scratch.text(&format!("run/results.rules-{rules}.jsonl")), old);
             }
+            // Every start writes the index anew.
+            let index = scratch.read("run/index.bin");
+            scratch.ok("run photos.tar.gz --out run");
+            assert!(scratch.read("run/index.bin") == index);
             manifest["state"] = "unfinished".into();
         }
     }

@@ -265,9 +265,18 @@ pub(crate) fn files_in(folder: &Path) -> Vec<(String, Vec<u8>)> {
 /// A later release may add fields, but none may be lost or changed.
 #[track_caller]
 pub(crate) fn assert_keeps(now: &str, then: &str) {
-    let (now, then) = (json_lines(now), json_lines(then));
-    assert_eq!(now.len(), then.len());
-    for (now, then) in now.iter().zip(&then) {
-        then.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(&now[field], value, "{field}"));
+    assert_has(&json_lines(now).into(), &json_lines(then).into(), "records");
+}
+
+#[track_caller]
+fn assert_has(now: &Value, then: &Value, field: &str) {
+    match (now, then) {
+        (Value::Object(_), Value::Object(then)) => {
+            then.iter().for_each(|(field, then)| assert_has(&now[field], then, field))
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter().zip(then).for_each(|(now, then)| assert_has(now, then, field))
+        }
+        _ => assert_eq!(now, then, "{field}"),
     }
 }
