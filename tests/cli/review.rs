@@ -244,6 +244,35 @@ fn the_cell_that_a_reason_names_is_among_the_doubts() {
 }
 
 #[test]
+fn true_answers_lead_to_true_labels_and_an_answer_is_never_overruled() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 40 --size 360 --handwriting 1 --mistakes 1 --out photos");
+    scratch.ok("run photos --out run");
+    let (review, labels) = (scratch.review("run"), scratch.text("photos/labels.csv"));
+    let mut settled = 0;
+    for mut item in review.queue("") {
+        let label = labels.lines().find(|line| line.starts_with(item["file"].as_str().unwrap())).unwrap();
+        let [digits, givens] = [1, 2].map(|column| label.split(',').nth(column).unwrap().as_bytes());
+        let (path, mut answers) = (path_of(&item, "/answers"), Vec::new());
+        while let Some((row, col)) = item["next"]["row"].as_u64().zip(item["next"]["col"].as_u64()) {
+            let cell = (9 * row + col - 10) as usize;
+            let is_clue = (item["next"]["step"] == "ask_role").then_some(givens[cell] != b'0');
+            answers.push(json!({"row": row, "col": col, "digit": digits[cell] - b'0', "is_clue": is_clue}));
+            item = review.post(&path, &json!({"answers": answers})).1;
+        }
+        if item["next"]["step"] == "accept" {
+            settled += 1;
+            assert_eq!(item["digits"].as_str().unwrap().as_bytes(), digits);
+        }
+        // No puzzle has these two clues.
+        let clashing = [1, 2].map(|col| json!({"row": 1, "col": col, "digit": 5, "is_clue": true}));
+        assert_eq!(review.post(&path, &json!({"answers": clashing})).1["next"]["step"], "show_whole");
+        assert_eq!(review.post(&path, &json!({"answers": [{"row": 0, "col": 1, "digit": 5}]})).0, 400);
+    }
+    assert!(settled > 0);
+}
+
+#[test]
 fn a_machines_reading_is_no_decision_in_another_run_unless_a_person_has_changed_it() {
     let scratch = doubtful_run();
     scratch.ok("export run --out all.csv");

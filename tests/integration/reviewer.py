@@ -32,6 +32,7 @@ def visiting(browser: Browser, address: str, **device: object) -> Iterator[Page]
 @contextmanager
 def reviewing(browser: Browser, ninefold: Ninefold, *options: str, run: str = "run") -> Iterator[Page]:
     with serving(ninefold, *options, run=run) as address, visiting(browser, address) as page:
+        look(page)
         yield page
 
 

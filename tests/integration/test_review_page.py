@@ -1,6 +1,8 @@
 """The review page, in headless Chromium: what is saved is what the reviewer saw and meant."""
 
+import csv
 import json
+import re
 
 from PIL import Image
 from playwright.sync_api import Browser, expect
@@ -83,24 +85,27 @@ def test_four_clicks_have_a_grid_read_that_was_not_found(browser: Browser, ninef
 
 
 def test_corners_on_a_pages_second_puzzle_add_a_grid(browser: Browser, ninefold: Ninefold) -> None:
-    first, second = example("handwritten.jpg"), example("printed.jpg")
-    second = second.resize((STRETCH * second.width, second.height))
-    photo = Image.new("RGB", (second.width, first.height * 2 + second.height), "white")
-    photo.paste(second)
-    photo.paste(first.resize((2 * first.width, 2 * first.height)), (second.width // 2, second.height))
+    # Its right half stands for a puzzle that no model finds.
+    first = example("handwritten.jpg")
+    photo = Image.new("RGB", (2 * first.width, first.height), "white")
+    photo.paste(first)
     photo.save(ninefold.folder / "two.jpg", quality=95)
     ninefold("run", "two.jpg", "--out", "run")
     [found] = lines(ninefold("export", "run"))
 
     with reviewing(browser, ninefold) as page:
+        page.evaluate("ask.checked = false")
         page.select_option("#status", found["status"])
         press(page, "Enter", "b", "c")
-        click_photo(page, photo.size, [(STRETCH * x, y) for x, y in corners_of("printed.jpg")])
+        click_photo(page, photo.size, [(first.width + x, y) for x, y in corners_of("handwritten.jpg")])
         expect(page.locator("#file")).to_have_text("two.jpg, grid 2")
-        press(page, "Enter")
+        move_to(page, 0)
+        press(page, "5", "Enter")
         expect(page.locator("#file")).to_have_text("two.jpg, grid 1")
 
-    assert [(row["grid"], row["digits"]) for row in decided(ninefold)] == [(0, found["digits"]), (1, PRINTED["digits"])]
+    kept, added = decided(ninefold)
+    assert (kept["digits"], kept["corners"]) == (found["digits"], found["corners"])
+    assert (added["grid"], added["digits"][0]) == (1, "5")
     ninefold("export", "run", "--format=crops", "--out=crops")
     assert len(list(ninefold.folder.glob("crops/train/*/*.png"))) == 2 * 81
 
@@ -158,6 +163,7 @@ def test_the_cell_that_the_reason_names_is_marked_beside_any_other_mark(browser:
     ninefold("run", "photos", "--out", "run")
     with reviewing(browser, ninefold) as page:
         look(page)
+        page.uncheck("#ask")
         while " at row " not in (detail := page.locator("#detail").text_content()):
             press(page, "n")
             expect(page.locator("#work")).to_be_visible()
@@ -206,3 +212,38 @@ def test_a_second_reviewer_keeps_their_typing_and_can_restore_the_firsts_decisio
         press(second, "u")
     assert [(row["reviewer"], row["digits"]) for row in decided(ninefold)] == [("Ada", PRINTED["digits"])]
     assert json.loads((ninefold.folder / "run/decisions.jsonl").read_text().splitlines()[-1])["restored_by"] != "Ada"
+
+
+def test_answers_about_single_cells_settle_a_grid(browser: Browser, ninefold: Ninefold) -> None:
+    ninefold("generate", "-n", "40", "--size=360", "--handwriting=1", "--mistakes=1", "--out=photos")
+    ninefold("run", "photos", "--out", "run")
+    truths = {
+        row["file"]: row for row in csv.DictReader((ninefold.folder / "photos/labels.csv").read_text().splitlines())
+    }
+    with reviewing(browser, ninefold) as page:
+        question = page.locator("#asked-caption")
+
+        def answer() -> None:
+            row, col = map(int, re.findall(r"\d", question.text_content()))
+            truth, cell = truths[page.locator("#file").text_content()], 9 * row + col - 10
+            role = "entry" if truth["givens"][cell] == "0" else "clue"
+            answer = role if "a clue" in question.text_content() else truth["digits"][cell]
+            offered = page.get_by_role("button", name=f"It is {answer}")
+            offered.click() if offered.count() else page.keyboard.press(answer)
+            look(page)
+
+        look(page)
+        while not decided(ninefold):
+            expect(page.locator("#work")).to_be_visible()
+            last_question = question.text_content()
+            answer() if question.is_visible() else press(page, "n")
+        [row] = decided(ninefold)
+        assert (row["checked"], row["digits"]) == ("cells", truths[row["file"]]["digits"])
+
+        press(page, "u")
+        expect(question).to_have_text(last_question)
+        expect(page.locator("#candidates canvas").first).to_be_visible()
+        press(page, "w")
+        expect(page.locator("#board")).to_be_visible()
+        press(page, "Enter")
+    assert [(again["file"], again["checked"]) for again in decided(ninefold)] == [(row["file"], "whole")]

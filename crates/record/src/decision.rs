@@ -40,6 +40,8 @@ pub enum Verdict {
 #[strum(serialize_all = "snake_case")]
 pub enum Checked {
     Whole,
+    /// They answered questions about some cells, and the machine read the rest.
+    Cells,
     /// It was one of many that were decided at once.
     Batch,
     /// The label was made elsewhere.

@@ -2,7 +2,7 @@
 
 const EMPTY = "0".repeat(81);
 const CELLS = [...EMPTY].map((_, cell) => cell);
-const indexOf = ({ row, col }) => (row - 1) * 9 + col - 1;
+export const indexOf = ({ row, col }) => (row - 1) * 9 + col - 1;
 const replaced = (text, index, letter) => text.slice(0, index) + letter + text.slice(index + 1);
 const named = (digit) => (Number(digit) ? `${Number(digit) === 8 ? "an" : "a"} ${digit}` : "an empty cell");
 
@@ -30,7 +30,12 @@ export class Board {
   /** All that has been changed, or null. */
   get draft() {
     const { seen, digits, givens, cursor } = this;
-    return this.#before.length > 0 ? { digits, givens, cursor, ...(seen.placed && { seen }) } : null;
+    return this.#before.length > 0 ? { digits, givens, cursor, ...((seen.placed || seen.answers.length > 0) && { seen }) } : null;
+  }
+
+  /** Whether anything has been typed over the reading. */
+  get isEdited() {
+    return CELLS.some((cell) => this.#isEdited(cell));
   }
 
   /** Makes a change that can be undone. */
@@ -50,7 +55,7 @@ export class Board {
   /** Takes a reading at other corners. What has been typed stays where it is in the photo. */
   readAnew(seen) {
     let { digits, givens } = seen;
-    for (const cell of CELLS.filter((cell) => this.seen.lattice && this.#isEdited(cell))) {
+    for (const cell of CELLS.filter((cell) => this.seen.lattice && (this.#isEdited(cell) || this.#isAnswered(cell)))) {
       const [x, y] = middle(this.seen.lattice, cell);
       const distances = CELLS.map((other) => middle(seen.lattice, other)).map((at) => Math.hypot(at[0] - x, at[1] - y));
       const nearest = distances.indexOf(Math.min(...distances));
@@ -114,11 +119,16 @@ export class Board {
     if (this.#isMistake(cell)) return { mark: "mistake", note: solved, why: `the solution has ${named(solved)} here` };
     if (this.check?.conflicts.includes(cell)) return { mark: "conflict", why: "its row, column or box has this digit twice" };
     if (this.#isEdited(cell)) return { mark: "edited", why: "changed" };
+    if (this.#isAnswered(cell)) return { mark: "edited", why: "as you answered" };
     return correction ? { mark: "corrected", note: correction.seen || "·", why: `it looked like ${named(correction.seen)}` } : {};
   }
 
   #isEdited(cell) {
     return this.digits[cell] !== (this.seen.digits ?? EMPTY)[cell] || this.givens[cell] !== (this.seen.givens ?? EMPTY)[cell];
+  }
+
+  #isAnswered(cell) {
+    return this.seen.answers.some((answer) => indexOf(answer) === cell);
   }
 
   #isMistake(cell) {

@@ -2,9 +2,10 @@
 
 import { current, linkTo } from "./address.js";
 import { api } from "./api.js";
-import { Board, middle } from "./board.js";
+import { Board, indexOf, middle } from "./board.js";
 import { draftOf, keepDraft } from "./memory.js";
 import { drawPhoto, drawStraight } from "./pictures.js";
+import { drawQuestion } from "./question.js";
 import { $, badgeOf, nameOf, percent } from "./text.js";
 import { once, perform, present } from "./turns.js";
 import { centreOn, magnification, zoomBy } from "./viewer.js";
@@ -14,6 +15,9 @@ export let item = null;
 export let board = null;
 /** The corners so far, while they are being placed. */
 export let placing = null;
+/** Whether one cell is shown in place of the whole grid; and whether the reviewer has asked for the whole. */
+export let isAsking = false;
+let isWholeWanted = false;
 /** The reading that the pictures have been drawn for. */
 let drawn = null;
 
@@ -21,7 +25,8 @@ export async function edit(next) {
   const accepted = next?.decision?.verdict === "accepted" ? next.decision : null;
   const placed = accepted?.corners && { corners: accepted.corners, pencil: accepted.pencil, placed: true };
   const reread = placed && (await api(`items/${next.id}/corners`, { corners: placed.corners, ordered: true }).catch(() => null));
-  item = next;
+  [item, isAsking, isWholeWanted] = [next, false, Boolean(next?.decision)];
+  document.body.classList.remove("asking");
   $("work").hidden = !item;
   document.body.dataset.item = item?.id ?? "";
   if (!item) return;
@@ -45,6 +50,13 @@ export function place(corners) {
   $("photo-caption").textContent = item.photoError ?? (placing ? ask : `Confidence ${percent(board.seen.confidence ?? 1)}`);
 }
 
+/** Or with `false`, the question again. */
+export function showWhole(isWanted) {
+  isWholeWanted = isWanted;
+  changed();
+  $("board").focus({ preventScroll: true });
+}
+
 export function zoom(steps) {
   zoomBy(steps);
   place(placing);
@@ -54,8 +66,13 @@ export function zoom(steps) {
 /** Answers can overtake each other, so one counts only for the grid that it was asked of. */
 export async function changed() {
   const [asked, { seen, digits, givens }] = [board, board];
-  if (seen !== drawn) {
+  const wasAsking = isAsking;
+  isAsking = seen.next.step.startsWith("ask") && $("ask").checked && Boolean(item.photo) && !isWholeWanted && !board.isEdited;
+  document.body.classList.toggle("asking", isAsking);
+  if (isAsking) board.cursor = indexOf(seen.next);
+  if (seen !== drawn || isAsking !== wasAsking) {
     drawn = seen;
+    if (isAsking) drawQuestion(item.photo, seen);
     $("detail").textContent = item.decision ? `By ${item.decision.reviewer}.` : (seen.detail ?? "");
     drawStraight($("straight"), item.photo, seen.lattice);
     zoomBy(null);
@@ -74,7 +91,7 @@ export async function changed() {
 /** Makes an action of a change to the board. */
 export const onBoard = (change) =>
   once("shown", () => {
-    if (!item || placing) return;
+    if (!item || placing || isAsking) return;
     change();
     changed();
     $("board").focus({ preventScroll: true });

@@ -39,7 +39,13 @@ export function clickedPoint(canvas, photo, event) {
   return [along(event.clientX - box.left, box.width, photo.width), along(event.clientY - box.top, box.height, photo.height)];
 }
 
-/** Each cell is small enough to be drawn as a parallelogram. */
+/** From the photo to a cell's own coordinates, with 0 in its middle. A cell is small enough to be a parallelogram. */
+function toCell(lattice, row, col) {
+  const corners = [lattice[row][col], lattice[row][col + 1], lattice[row + 1][col], lattice[row + 1][col + 1]];
+  const blend = (...weights) => [0, 1].map((axis) => corners.reduce((sum, at, index) => sum + at[axis] * weights[index], 0));
+  return new DOMMatrix([...blend(-0.5, 0.5, -0.5, 0.5), ...blend(-0.5, -0.5, 0.5, 0.5), ...blend(0.25, 0.25, 0.25, 0.25)]).inverse();
+}
+
 export function drawStraight(canvas, photo, lattice) {
   const context = canvas.getContext("2d");
   context.reset();
@@ -48,17 +54,25 @@ export function drawStraight(canvas, photo, lattice) {
   const edge = (line) => (line === 0 ? 0 : line === 9 ? canvas.width : Math.round((line + MARGIN) * side));
   for (let row = 0; row < 9; row++) {
     for (let col = 0; col < 9; col++) {
-      const corners = [lattice[row][col], lattice[row][col + 1], lattice[row + 1][col], lattice[row + 1][col + 1]];
-      const blend = (...weights) => [0, 1].map((axis) => corners.reduce((sum, at, index) => sum + at[axis] * weights[index], 0));
-      const toPhoto = new DOMMatrix([...blend(-0.5, 0.5, -0.5, 0.5), ...blend(-0.5, -0.5, 0.5, 0.5), ...blend(0.25, 0.25, 0.25, 0.25)]);
       const toCanvas = new DOMMatrix().scale(side).translate(col + MARGIN + 0.5, row + MARGIN + 0.5);
       context.save();
       context.beginPath();
       context.rect(edge(col), edge(row), edge(col + 1) - edge(col), edge(row + 1) - edge(row));
       context.clip();
-      context.setTransform(toCanvas.multiply(toPhoto.inverse()));
+      context.setTransform(toCanvas.multiply(toCell(lattice, row, col)));
       context.drawImage(photo, 0, 0);
       context.restore();
     }
   }
+}
+
+/** With `margin` cells around it. Returns the canvas. */
+export function drawCell(canvas, photo, lattice, cell, margin) {
+  const context = canvas.getContext("2d");
+  const toCanvas = new DOMMatrix().scale(canvas.width / (1 + 2 * margin)).translate(margin + 0.5, margin + 0.5);
+  context.reset();
+  context.imageSmoothingQuality = "high";
+  context.setTransform(toCanvas.multiply(toCell(lattice, Math.floor(cell / 9), cell % 9)));
+  context.drawImage(photo, 0, 0);
+  return canvas;
 }

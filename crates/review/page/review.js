@@ -105,6 +105,21 @@ async function save(route, body) {
   }
 }
 
+/** Of the cell that is being asked about. */
+export async function answer(digit, isClue = null) {
+  const { next: { row, col }, answers } = board.seen;
+  const seen = await api(`items/${item.id}/answers`, { answers: [...answers, { row, col, digit, is_clue: isClue }] });
+  const { digits, givens } = seen;
+  if (seen.next.step === "accept") {
+    // In case that cannot be saved. Undo comes back to the last question.
+    keepDraft(item.id, { seen, digits, givens });
+    return decide({ verdict: "accepted", digits, givens, checked: "cells" });
+  }
+  board.change({ seen, digits, givens, check: null });
+  if (seen.next.step === "show_whole") notify("The answers do not settle this grid. Check it whole.");
+  return void changed();
+}
+
 export async function decide(verdict) {
   const saved = await save("decision", verdict);
   if (!saved) return;
@@ -119,7 +134,7 @@ export async function takeBack(revision = item.revision) {
   const own = choices().find((choice) => choice.id === item.id && choice.revision === revision);
   keepChoices(choices().filter((choice) => choice.revision !== revision));
   if (!restored) return;
-  if (own?.draft) keepDraft(item.id, own.draft);
+  if (own) keepDraft(item.id, own.draft);
   await show(restored);
 }
 

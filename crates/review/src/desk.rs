@@ -12,6 +12,7 @@ use ninefold_vision::Lattice;
 use ninefold_vision::runtime::Runtime;
 use serde::Serialize;
 
+use crate::asking::Answer;
 use crate::item::{Item, OnPage};
 use crate::placing::{Placing, clockwise};
 use crate::queue::{Filter, Queues};
@@ -151,12 +152,19 @@ impl Desk {
         Ok(item.placed_at(&seen, self.run.settings()))
     }
 
+    pub(crate) fn answered(&self, id: GridId, answers: Vec<Answer>) -> anyhow::Result<Item> {
+        let (page, settings) = (self.page(id)?, self.run.settings());
+        let item = page.item(id, &*self.decisions()?, settings)?;
+        page.answered(item, answers, settings)
+    }
+
     /// `revision` is that of the grid as the reviewer was shown it.
     pub(crate) fn decide(
         &self,
         id: GridId,
         revision: Revision,
         verdict: &Verdict,
+        checked: Checked,
         reviewer: Option<&str>,
     ) -> anyhow::Result<Item> {
         let (page, reviewer, mut decided) = (self.page(id)?, self.name(reviewer), id);
@@ -168,7 +176,7 @@ impl Desk {
             let record = page.record(decided, decisions)?;
             check(verdict, record.reading.corners)?;
             Ok(vec![
-                Decision::on(&record, verdict.clone(), Checked::Whole, &reviewer)
+                Decision::on(&record, verdict.clone(), checked, &reviewer)
                     .context(Unfit("the file could not be read"))?,
             ])
         })?;

@@ -9,6 +9,7 @@ use ninefold_record::{
 use ninefold_sudoku::{Grid, Solutions, check};
 use serde::Serialize;
 
+use crate::asking::{self, Answer, Next};
 use crate::desk::Unfit;
 use crate::doubts;
 
@@ -20,6 +21,9 @@ pub(crate) struct Item {
     lattice: Option<Lattice>,
     /// Whether it was read at corners that a person placed.
     placed: bool,
+    /// What a person has said that some cells hold, and what follows from that.
+    answers: Vec<Answer>,
+    next: Next,
     decision: Option<Decision>,
     revision: Revision,
     /// The page's other grids.
@@ -60,6 +64,7 @@ impl OnPage {
         if let Some(seen) = seen.filter(|_| record.reading.doubts.is_none() && record.reading.digits.is_some()) {
             record.reading.doubts = Some(doubts::worked_out(&record, seen, &read(seen, settings).reading));
         }
+        let askable = seen.filter(|_| record.reason.is_some_and(asking::can_settle));
         let other = |other: &Record| {
             let own = other.id().filter(|&own| own != id)?;
             Some(Other { id: own, grid: other.grid, corners: decisions.outline(other)? })
@@ -68,22 +73,35 @@ impl OnPage {
             id,
             lattice: seen.map(|seen| seen.lattice),
             placed: false,
+            answers: Vec::new(),
+            next: askable.map_or(Next::ShowWhole, |seen| asking::next(seen, &read(seen, settings), &[])),
             decision: decisions.about(&record).cloned(),
             revision: decisions.revision(id),
             others: decisions.with_room_for_more(&self.records).iter().filter_map(other).collect(),
             record,
         })
     }
+
+    /// The grid as it reads with these answers.
+    pub(crate) fn answered(&self, item: Item, answers: Vec<Answer>, settings: &Settings) -> anyhow::Result<Item> {
+        let seen = self.perceived.grid_of(&item.record).and_then(|seen| asking::with_answers(seen, &answers));
+        let seen = seen.context(Unfit("the grid has no such cell"))?;
+        let solution = read(&seen, settings);
+        let next = asking::next(&seen, &solution, &answers);
+        Ok(Item { answers, next, ..item.reading(solution) })
+    }
 }
 
 impl Item {
     /// With what is `seen` at a person's corners in place of the machine's reading.
-    pub(crate) fn placed_at(mut self, seen: &SeenGrid, settings: &Settings) -> Self {
-        let solution = read(seen, settings);
-        let (reason, detail) = solution.failure.map(|failure| (failure.reason, failure.detail)).unzip();
+    pub(crate) fn placed_at(self, seen: &SeenGrid, settings: &Settings) -> Self {
+        Self { lattice: Some(seen.lattice), placed: true, next: Next::ShowWhole, ..self.reading(read(seen, settings)) }
+    }
+
+    fn reading(self, Solution { reading, failure, .. }: Solution) -> Self {
+        let (reason, detail) = failure.map(|failure| (failure.reason, failure.detail)).unzip();
         let status = reason.map_or(Status::Solved, Reason::status);
-        self.record = Record { status, reason, detail, reading: solution.reading, ..self.record };
-        Self { lattice: Some(seen.lattice), placed: true, ..self }
+        Self { record: Record { status, reason, detail, reading, ..self.record }, ..self }
     }
 }
 

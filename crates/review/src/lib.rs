@@ -1,5 +1,6 @@
 //! The page on which people look at doubtful grids and decide about them. `docs/labelling.md` is its manual.
 
+mod asking;
 mod batch;
 mod desk;
 mod doubts;

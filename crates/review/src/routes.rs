@@ -8,11 +8,12 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
 use axum::{Json, Router, middleware};
-use ninefold_record::{Corners, GridId, Revision, Superseded, Verdict};
+use ninefold_record::{Checked, Corners, GridId, Revision, Superseded, Verdict};
 use ninefold_sudoku::Grid;
 use serde::Deserialize;
 use tokio::net::TcpListener;
 
+use crate::asking::Answer;
 use crate::desk::Unfit;
 use crate::item::Check;
 use crate::{Desk, Guard, guard};
@@ -30,8 +31,8 @@ const FILES: [&[(&str, &str, &str)]; 3] = [
     &[("/", HTML, include_str!("../page/index.html"))],
     &[("/style.css", "text/css; charset=utf-8", include_str!("../page/style.css"))],
     scripts![
-        "address", "api", "board", "editor", "gallery", "main", "memory", "pictures", "progress", "queue", "review",
-        "text", "turns", "viewer"
+        "address", "api", "board", "editor", "gallery", "main", "memory", "pictures", "progress", "question", "queue",
+        "review", "text", "turns", "viewer"
     ],
 ];
 
@@ -47,6 +48,7 @@ struct Window {
 struct Choice {
     #[serde(flatten)]
     verdict: Verdict,
+    checked: Option<Checked>,
     #[serde(flatten)]
     by: Signature,
 }
@@ -62,6 +64,11 @@ struct Signature {
 struct Placed {
     corners: Corners,
     ordered: bool,
+}
+
+#[derive(Deserialize)]
+struct Answers {
+    answers: Vec<Answer>,
 }
 
 #[derive(Deserialize)]
@@ -110,14 +117,19 @@ fn about_the_run() -> Router<Arc<Desk>> {
     };
     let take_back_many =
         async |desk: Shared, Json(saved)| answer(desk, move |desk| desk.take_back_many(saved).map(Json)).await;
-    let decide = async |desk: Shared, Path(id), Json(Choice { verdict, by })| {
-        answer(desk, move |desk| desk.decide(id, by.revision, &verdict, by.reviewer.as_deref()).map(Json)).await
+    let decide = async |desk: Shared, Path(id), Json(Choice { verdict, checked, by })| {
+        let checked = checked.unwrap_or(Checked::Whole);
+        answer(desk, move |desk| desk.decide(id, by.revision, &verdict, checked, by.reviewer.as_deref()).map(Json))
+            .await
     };
     let take_back = async |desk: Shared, Path(id), Json(Signature { revision, reviewer })| {
         answer(desk, move |desk| desk.take_back(id, revision, reviewer.as_deref()).map(Json)).await
     };
     let reread = async |desk: Shared, Path(id), Json(Placed { corners, ordered })| {
         answer(desk, move |desk| desk.reread(id, corners, ordered).map(Json)).await
+    };
+    let answered = async |desk: Shared, Path(id), Json(Answers { answers })| {
+        answer(desk, move |desk| desk.answered(id, answers).map(Json)).await
     };
     let check = async |desk: Shared, Json(Typed { digits, givens })| {
         answer(desk, move |_| Ok(Json(Check::of(&digits, &givens)))).await
@@ -131,6 +143,7 @@ fn about_the_run() -> Router<Arc<Desk>> {
         .route("/items/{id}/decision", post(decide))
         .route("/items/{id}/undo", post(take_back))
         .route("/items/{id}/corners", post(reread))
+        .route("/items/{id}/answers", post(answered))
         .route("/items/{id}/thumbnail", get(thumbnail))
         .route("/decisions", post(decide_many))
         .route("/undo", post(take_back_many))
