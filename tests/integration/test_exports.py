@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import datasets
 import numpy as np
@@ -119,3 +120,33 @@ def test_the_overlay_draws_the_solution_and_marks_mistakes(exporter):
         [path] = (folder if folder.exists() else export(exporter, "overlay")).glob(f"photos/{name}-*")
         red, green, _ = np.asarray(Image.open(path)).astype(int).transpose(2, 0, 1)
         assert (green - red > 80).sum() > 500 and ((red - green > 100).sum() > 100) == has_mistakes
+
+
+def test_grids_are_straight_and_can_be_read_again(exporter: Ninefold, tmp_path: Path) -> None:
+    grids = datasets.load_dataset("imagefolder", data_dir=export(exporter, "grids"), cache_dir=tmp_path)["train"]
+    assert {row["image"].size for row in grids} == {(576, 576)} and len(grids) == len(records(exporter, "solved"))
+    [printed] = [row for row in grids if row["file"] == "printed.jpg"]
+    cells = np.asarray(printed["image"].convert("L")).reshape(9, 64, 9, 64)[:, 16:48, :, 16:48]
+    contrast, is_filled = cells.std(axis=(1, 3)).ravel(), np.array([digit != "0" for digit in printed["digits"]])
+    assert contrast[is_filled].min() > contrast[~is_filled].max()
+
+
+def test_shrunk_pictures_have_corners_that_fit_and_come_back_as_labels(exporter: Ninefold) -> None:
+    exporter("export", "run", "--format=imagefolder", "--max-side=250", "--out=small")
+    rows = lines((exporter.folder / "small/train/metadata.jsonl").read_text())
+    assert {max(Image.open(exporter.folder / "small/train" / row["file_name"]).size) for row in rows} == {250}
+    [row] = [row for row in rows if row["file"] == "printed.jpg"]
+    corners, in_photo = (np.array(row[field].split(), float) for field in ("corners", "photo_corners"))
+    assert np.allclose(corners, in_photo * 250 / max(Image.open(ROOT / "examples/printed.jpg").size), atol=0.6)
+
+    (exporter.folder / "back.jsonl").write_text(json.dumps(row | {"labelled_by": "person"}))
+    [accepted] = lines(exporter("export", "run", "--labels=back.jsonl", "--status=accepted"))
+    assert np.allclose(np.ravel(accepted["corners"]), in_photo)
+
+
+def test_the_overlay_shows_the_reading_of_a_grid_without_a_solution(exporter: Ninefold) -> None:
+    (exporter.folder / "clash.csv").write_text(f"file,digits\nprinted.jpg,{'55' + '0' * 79}\n")
+    exporter("export", "run", "--labels=clash.csv", "--status=accepted", "--format=overlay", "--out=unsolved")
+    [path] = exporter.folder.glob("unsolved/photos/*")
+    red, _, blue = np.asarray(Image.open(path)).astype(int).transpose(2, 0, 1)
+    assert (blue - red > 120).sum() > 1000

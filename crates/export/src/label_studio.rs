@@ -25,7 +25,7 @@ pub(crate) fn config() -> String {
 }
 
 /// All regions are in one prediction, or Label Studio would show only one of them.
-pub(crate) fn task(row: &Row, url: &str) -> Value {
+pub(crate) fn task(row: &Row, url: &str, side: u32) -> Value {
     let (flat, reading) = (row.flat(), &row.record.reading);
     let digits = reading.digits.unwrap_or_default();
     let sheet = Sheet::from_grids(&digits, &row.print);
@@ -37,8 +37,8 @@ pub(crate) fn task(row: &Row, url: &str) -> Value {
             "from_name": CONTROL,
             "to_name": IMAGE,
             "type": "rectanglelabels",
-            "original_width": SIDE,
-            "original_height": SIDE,
+            "original_width": side,
+            "original_height": side,
             "image_rotation": 0,
             "value": {"x": x, "y": y, "width": size, "height": size, "rotation": 0, "rectanglelabels": [tag(mark)?]},
         }))

@@ -7,6 +7,7 @@ mod label_studio;
 mod overlay;
 mod parquet_file;
 pub mod pictures;
+mod render;
 mod row;
 mod split;
 mod tables;
@@ -14,6 +15,7 @@ mod tables;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -42,6 +44,7 @@ pub enum Format {
     Webdataset,
     LabelStudio,
     Crops,
+    Grids,
     Overlay,
 }
 
@@ -60,6 +63,8 @@ pub struct Options {
     pub shard_size: usize,
     /// What Label Studio finds the exported folder under.
     pub url_prefix: Option<String>,
+    /// In pixels, of any picture.
+    pub max_side: Option<NonZeroU32>,
     /// The run's files that are not images, by kind.
     pub skipped: BTreeMap<String, u64>,
     /// Once it is set, the export fails and leaves nothing.
@@ -93,6 +98,7 @@ impl Default for Options {
             probabilities: false,
             shard_size: usize::MAX,
             url_prefix: None,
+            max_side: None,
             skipped: BTreeMap::new(),
             stop: Arc::default(),
         }
@@ -116,7 +122,7 @@ pub fn export(run: &dyn StoredRun, decisions: &Decisions, options: &Options, tar
     if options.probabilities && options.format != Format::Parquet {
         return Err(refused("only parquet can hold the probabilities"));
     }
-    let is_imagefolder = matches!(options.format, Format::Imagefolder | Format::Crops);
+    let is_imagefolder = matches!(options.format, Format::Imagefolder | Format::Crops | Format::Grids);
     if is_imagefolder && options.split.as_ref().is_some_and(|split| !split.survives_hugging_face()) {
         return Err(refused("Hugging Face would drop or merge these splits; name them train, validation and test"));
     }

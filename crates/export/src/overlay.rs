@@ -1,22 +1,33 @@
-//! Draws the solution into a photo's empty cells, and marks the player's mistakes.
+//! Draws the solution into a photo's empty cells, and marks the player's mistakes. Where there is no solution, it
+//! draws the grid's outline and what was read.
 
 use std::sync::LazyLock;
 
 use image::RgbImage;
 use ninefold_record::Reading;
-use ninefold_sudoku::Digit;
+use ninefold_sudoku::{Cell, Digit};
 use ninefold_synth::Atlas;
 use ninefold_vision::{Homography, Lattice, Point, Quad};
 
 const SOLVED: [f32; 3] = [0.0, 135.0, 90.0];
 const MISTAKE: [f32; 3] = [225.0, 30.0, 45.0];
+const READ: [f32; 3] = [30.0, 85.0, 235.0];
 const FONT: usize = 1;
 
 pub(crate) fn draw(image: &mut RgbImage, lattice: &Lattice, reading: &Reading) {
     static TYPE: LazyLock<Atlas> = LazyLock::new(Atlas::built_in);
-    let Some((digits, solution)) = reading.digits.zip(reading.solution) else { return };
     let set = |digit: Digit, centre: Point, height: f32| {
         move |at: Point| TYPE.ink(FONT, digit, (at - centre) * (1.0 / height))
+    };
+    let digits = reading.digits.unwrap_or_default();
+    let Some(solution) = reading.solution else {
+        for cell in Cell::all() {
+            let is_on_border = |line: usize, at: f32| line == 0 && at < 0.07 || line == 8 && at > 0.93;
+            let outline = |at: Point| f32::from(is_on_border(cell.col(), at.x) || is_on_border(cell.row(), at.y));
+            let read = digits[cell].map(|digit| set(digit, Point::new(0.78, 0.27), 0.32));
+            paint(image, &lattice.cell(cell), READ, |at| read.map_or(0.0, |read| read(at)).max(outline(at)));
+        }
+        return;
     };
     for (cell, correct) in solution.filled().filter(|&(cell, correct)| digits[cell] != Some(correct)) {
         let (middle, quad) = (Point::new(0.5, 0.5), lattice.cell(cell));

@@ -6,15 +6,19 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use ninefold_bundle::{Digest, PuzzleId};
-use ninefold_record::{Decision, Decisions, Mistake, Reading, Record, SeenGrid, Status, StoredRun, Verdict};
+use ninefold_record::{Corners, Decision, Decisions, Mistake, Reading, Record, SeenGrid, Status, StoredRun, Verdict};
 use ninefold_sudoku::Grid;
 use ninefold_vision::Lattice;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::{Format, Options, Totals};
 
 /// A grid that differs from a solution in more cells than this is of another puzzle.
 const MAX_MISTAKES: usize = 12;
+
+/// Where there is no split, everything is for training, which is what the readers of the folder formats assume.
+const NO_SPLIT: &str = "train";
 
 /// A record's status, or a person's verdict on it.
 #[derive(
@@ -123,7 +127,9 @@ pub(crate) fn each_row<'a>(
         of_last.into_iter().filter(|_| record.grid == 0).try_for_each(|added| take(added, None))?;
         take(record, seen)
     };
-    if options.probabilities || matches!(options.format, Format::LabelStudio | Format::Crops | Format::Overlay) {
+    if options.probabilities
+        || matches!(options.format, Format::LabelStudio | Format::Crops | Format::Grids | Format::Overlay)
+    {
         run.each_image(&mut |(perceived, records)| {
             records.into_iter().try_for_each(|record| {
                 let seen = perceived.grid_of(&record).cloned().map(Box::new);
@@ -215,13 +221,25 @@ impl<'a> Row<'a> {
         self.seen.as_ref().map(|seen| seen.lattice.into()).or_else(flat)
     }
 
+    pub(crate) fn split_name(&self) -> &'a str {
+        self.split.unwrap_or(NO_SPLIT)
+    }
+
+    /// What goes with its picture. `corners` are the grid's there, if they need not be those in the photo.
+    pub(crate) fn sample(&self, corners: Option<Corners>) -> serde_json::Result<Value> {
+        let mut sample = serde_json::to_value(self.flat())?;
+        if let Some(corners) = corners {
+            sample["photo_corners"] = std::mem::replace(&mut sample["corners"], spaced(corners).into());
+        }
+        Ok(sample)
+    }
+
     pub(crate) fn flat(&self) -> Flat {
         fn json(list: &Option<impl Serialize>) -> String {
             list.as_ref().and_then(|list| serde_json::to_string(list).ok()).unwrap_or_default()
         }
         let (Record { image, page, grid, sha256, reason, reading, .. }, text) =
             (&self.record, |grid: Option<Grid>| grid.map(String::from).unwrap_or_default());
-        let corners = reading.corners.iter().flat_map(|corners| corners.0.as_flattened()).map(f64::to_string);
         Flat {
             source: image.source.clone(),
             file: image.file.clone(),
@@ -239,7 +257,7 @@ impl<'a> Row<'a> {
             mistakes: json(&reading.mistakes),
             corrections: json(&reading.corrections),
             confidence: reading.confidence,
-            corners: corners.collect::<Vec<_>>().join(" "),
+            corners: reading.corners.map(spaced).unwrap_or_default(),
             pencil: reading.pencil.clone().unwrap_or_default(),
             puzzle: self.puzzle.map(|puzzle| puzzle.to_string()).unwrap_or_default(),
             duplicate_of: self.duplicate_of.clone().unwrap_or_default(),
@@ -252,6 +270,10 @@ impl<'a> Row<'a> {
     }
 }
 
+fn spaced(corners: Corners) -> String {
+    corners.0.as_flattened().iter().map(f64::to_string).collect::<Vec<_>>().join(" ")
+}
+
 impl Options {
     pub(crate) fn identifies(&self) -> bool {
         self.format != Format::Jsonl || self.identify || self.split.is_some()
@@ -260,7 +282,7 @@ impl Options {
     fn leaves_out(&self, row: &Row) -> Option<&'static str> {
         let (confidence, is_table) = (row.record.reading.confidence, self.format.is_table());
         let is_wanted = match (self.statuses.as_slice(), self.format) {
-            ([], Format::Imagefolder | Format::Webdataset | Format::Crops) => {
+            ([], Format::Imagefolder | Format::Webdataset | Format::Crops | Format::Grids) => {
                 matches!(row.standing, Standing::Solved | Standing::Accepted)
             }
             ([], _) => true,

@@ -1,7 +1,7 @@
 //! `ninefold export`: a run's records, in a format for other tools.
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -28,7 +28,7 @@ pub(crate) struct Args {
     /// The file or new folder to write, which appears only once it is complete [default: standard output]
     #[arg(long, short, env = "NINEFOLD_EXPORT_OUT", value_name = "PATH")]
     out: Option<PathBuf>,
-    /// Only these [default: solved and accepted for imagefolder, webdataset and crops, and otherwise all]
+    /// Only these [default: solved and accepted for imagefolder, webdataset, grids and crops, and otherwise all]
     #[arg(long, env = "NINEFOLD_STATUS", value_delimiter = ',', value_parser = one_of::<Standing>())]
     status: Vec<Standing>,
     /// Only grids with at least this confidence; an accepted one has 1
@@ -52,6 +52,9 @@ pub(crate) struct Args {
     /// For webdataset: the samples in a shard
     #[arg(long, env = "NINEFOLD_SHARD_SIZE", value_name = "N", default_value = "5000")]
     shard_size: NonZeroUsize,
+    /// Shrink pictures so that no side has more pixels than this
+    #[arg(long, env = "NINEFOLD_MAX_SIDE", value_name = "PIXELS")]
+    max_side: Option<NonZeroU32>,
     /// For label-studio: where it finds the folder [default: /data/local-files/?d=FOLDER/]
     #[arg(long, env = "NINEFOLD_URL_PREFIX", value_name = "URL")]
     url_prefix: Option<String>,
@@ -100,6 +103,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         probabilities: args.probabilities,
         shard_size: args.shard_size.get(),
         url_prefix: args.url_prefix,
+        max_side: args.max_side,
         skipped,
         stop: if out.is_some() { stop_flag()? } else { Default::default() },
     };
