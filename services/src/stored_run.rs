@@ -203,6 +203,10 @@ impl StoredRun for ServiceRun {
         Ok(self.runtime.block_on(self.store.add_decisions(self.run.id, known, decisions))?)
     }
 
+    fn notes(&self) -> anyhow::Result<Notes> {
+        Ok(self.runtime.block_on(self.store.notes(self.run.id))?)
+    }
+
     fn amend_notes(&self, change: &mut dyn FnMut(&mut Notes)) -> anyhow::Result<()> {
         Ok(self.runtime.block_on(self.store.amend_notes(self.run.id, change))?)
     }

@@ -102,6 +102,16 @@ fn a_sample_is_of_solved_grids_stays_the_same_and_bounds_their_errors() {
     }
     let bound = &review.get("progress")["sample"];
     assert!(bound["wrong"] == 1 && (bound["at_most"].as_f64().unwrap() - 0.6574).abs() < 1e-3, "{bound}");
+
+    // One that has only been started does not replace it.
+    drop(scratch.review("run --sample 9"));
+    assert_eq!(scratch.json("status run")["review"], json!({"accepted": 4, "rejected": 1, "sample": bound}));
+    scratch.ok("export run --format webdataset --out set");
+    let (status, card) = (scratch.ok("status run"), scratch.text("set/README.md"));
+    assert!(status.contains("accepted 4 grids") && status.contains("at most 65.74%"), "{status}");
+    for line in ["| train | A person, who saw the whole grid | 4 |", "| A person rejected it | 1 |", "at most 65.74%"] {
+        assert!(card.contains(line), "{card}");
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 import webdataset
+from huggingface_hub import DatasetCard
 from label_studio_sdk.label_interface import LabelInterface
 from PIL import Image
 
@@ -150,3 +151,12 @@ def test_the_overlay_shows_the_reading_of_a_grid_without_a_solution(exporter: Ni
     [path] = exporter.folder.glob("unsolved/photos/*")
     red, _, blue = np.asarray(Image.open(path)).astype(int).transpose(2, 0, 1)
     assert (blue - red > 120).sum() > 1000
+
+
+@pytest.mark.parametrize("form", ["grids", "webdataset"])
+def test_hugging_face_takes_the_splits_from_the_card(exporter: Ninefold, tmp_path: Path, form: str) -> None:
+    totals = exporter.json("export", "run", "--format", form, SPLIT, "--out", str(tmp_path / "set"))
+    card = DatasetCard.load(tmp_path / "set/README.md")
+    assert f"| test | The model, which was sure | {totals['splits']['test']} |" in card.text
+    splits = datasets.load_dataset(str(tmp_path / "set"), cache_dir=tmp_path / "cache")
+    assert splits.num_rows == totals["splits"]

@@ -110,3 +110,6 @@ def test_the_gallery_finds_a_file_and_decides_about_many(browser: Browser, ninef
         expect(page.locator("#file")).to_have_text("Solved 100%.jpg")
         press(page, "Enter")
     assert [row["checked"] for row in decided(ninefold, run) if row["status"] == "accepted"] == ["whole"]
+    with serving(ninefold, "--sample=1", run=run):
+        review = ninefold.json("status", run)["review"]
+    assert (review["accepted"], review["rejected"], review["sample"]["checked"]) == (1, 1, 1)

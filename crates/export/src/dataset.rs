@@ -1,4 +1,4 @@
-//! The formats that are a folder with pictures. Each has a manifest, and a list of what became of every record.
+//! The formats that are a folder with pictures. Each has a card, a manifest, and a list of what became of every record.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -6,10 +6,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Context;
-use ninefold_record::{Decisions, StoredRun};
+use ninefold_record::{Decisions, Reviewed, StoredRun};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use crate::card::card;
 use crate::render::{Files, Rendered, render};
 use crate::row::{Row, each_row};
 use crate::{Format, Options, Totals, label_studio};
@@ -40,6 +41,7 @@ pub(crate) fn write(
         if is_full { writer.add(std::mem::take(&mut chunk)) } else { Ok(()) }
     })?;
     writer.add(chunk)?;
+    let review = Reviewed::of(decisions, run.notes()?, run.settings().rules);
     let manifest = json!({
         "ninefold": env!("CARGO_PKG_VERSION"),
         "run": run.name(),
@@ -48,8 +50,10 @@ pub(crate) fn write(
         "mode": run.settings().mode,
         "options": options,
         "totals": totals,
+        "review": review,
     });
     writer.file("manifest.json", format!("{manifest:#}\n").as_bytes())?;
+    writer.file("README.md", card(&manifest, run.settings(), &review)?.as_bytes())?;
     writer.finish()?;
     Ok(totals)
 }

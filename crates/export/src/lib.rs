@@ -1,6 +1,7 @@
 //! Writes a run as a table or as a data set. People's decisions take the place of the machine's readings.
 //! `docs/export.md` describes the formats.
 
+mod card;
 mod dataset;
 mod draft;
 mod label_studio;
@@ -80,6 +81,8 @@ pub struct Totals {
     /// Of those that were exported.
     pub by_people: u64,
     pub splits: BTreeMap<String, u64>,
+    /// For each split, by what a person has checked, or else by the machine's status.
+    pub labels: BTreeMap<String, BTreeMap<&'static str, u64>>,
     /// Pages whose grids went to different splits.
     pub divided_pages: u64,
     pub left_out: BTreeMap<String, u64>,

@@ -311,6 +311,10 @@ impl Totals {
         self.exported += exported().count() as u64;
         self.by_people += exported().filter(|row| row.decision.is_some()).count() as u64;
         splits().for_each(|split| *self.splits.entry(split.to_owned()).or_default() += 1);
+        for row in exported() {
+            let kinds = self.labels.entry(row.split_name().to_owned()).or_default();
+            *kinds.entry(row.checked().unwrap_or(row.standing.into())).or_default() += 1;
+        }
         self.divided_pages += u64::from(splits().min() != splits().max());
     }
 }

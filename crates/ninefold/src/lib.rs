@@ -45,7 +45,7 @@ pub use job::{Event, Job, NewRules, Outcome, Progress};
 pub use ninefold_bundle::{Bundle, Catalogue};
 pub use ninefold_reason::{Limits, Mode, Objective};
 pub use ninefold_record::{
-    Corners, Correction, Failure, Mistake, Reading, Reason, Record, RunFolder, Status, StoredRun, Tally,
+    Corners, Correction, Failure, Mistake, Reading, Reason, Record, Reviewed, RunFolder, Status, StoredRun, Tally,
 };
 pub use ninefold_sudoku::Grid;
 pub use ninefold_vision::runtime::{Device, Runtime};

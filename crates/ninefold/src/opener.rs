@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use ninefold_record::{RunFolder, SourceName, StoredRun};
+use ninefold_record::{Decisions, Reviewed, RunFolder, SourceName, StoredRun};
 use ninefold_sources::{Contents, LocalStorage, Piped, Source, Storage, escaped_name};
 
 use crate::Error;
@@ -122,6 +122,28 @@ impl Opener {
 }
 
 impl AnyRun {
+    /// What people have made of it. It asks nothing of S3.
+    pub fn reviewed(&self) -> Result<Reviewed, Error> {
+        let (log, notes, rules) = match self {
+            Self::Folder(_) => {
+                let run = self.clone().reader(&Opener::default());
+                (run.decisions_after(0)?, run.notes()?, run.settings().rules)
+            }
+            #[cfg(feature = "services")]
+            Self::Services(store, run) => {
+                let tokio = crate::servers::tokio();
+                (
+                    tokio.block_on(store.decisions_after(run.id, 0))?,
+                    tokio.block_on(store.notes(run.id))?,
+                    run.spec.settings.rules,
+                )
+            }
+        };
+        let mut decisions = Decisions::default();
+        log.into_iter().for_each(|decision| decisions.suppose(decision));
+        Ok(Reviewed::of(&decisions, notes, rules))
+    }
+
     /// Its records, logits, photos and decisions. `opener` leads to a folder's photos.
     pub fn reader(self, opener: &Opener) -> Box<dyn StoredRun> {
         let opener = opener.clone();

@@ -173,6 +173,11 @@ impl Decisions {
         self.of_grid(id).next_back().map(|(_, decision)| decision).filter(|last| last.verdict != Verdict::Undecided)
     }
 
+    /// One for each grid that is decided.
+    pub fn standing(&self) -> impl Iterator<Item = &Decision> {
+        self.log.iter().filter(|decision| self.on(decision.id()).is_some_and(|last| std::ptr::eq(last, *decision)))
+    }
+
     pub fn revision(&self, id: GridId) -> Revision {
         self.history(id).pop().unwrap_or(0)
     }

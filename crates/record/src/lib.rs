@@ -17,7 +17,7 @@ pub use decision::{Checked, Decision, Decisions, Revision, Superseded, Verdict};
 pub use folder::{FolderError, RunFolder};
 pub use index::{Address, Entry, GridId};
 pub use manifest::{ArchiveRead, Effort, RunManifest, Settings, SourceName, State};
-pub use notes::{Hold, Notes};
+pub use notes::{Finding, Hold, Notes, Reviewed};
 pub use perceived::{FrameError, Lattice, Page, Perceived, SeenCell, SeenGrid};
 pub use record::{CellDoubt, Corners, Correction, Failure, ImageId, Mistake, Reading, Reason, Record, Status};
 pub use stored::{ImageRecords, StoredRun, Visit};

@@ -53,6 +53,8 @@ pub trait StoredRun: Send + Sync {
     /// Stores decisions durably and all together, unless there are more than `known` by now. Returns whether it did.
     fn add_decisions(&self, known: usize, decisions: &[Decision]) -> anyhow::Result<bool>;
 
+    fn notes(&self) -> anyhow::Result<Notes>;
+
     /// Changes the reviewers' notes, while nobody else can.
     fn amend_notes(&self, change: &mut dyn FnMut(&mut Notes)) -> anyhow::Result<()>;
 

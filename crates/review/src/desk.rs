@@ -6,7 +6,9 @@ use std::sync::{Mutex, MutexGuard};
 use anyhow::Context;
 use ninefold_bundle::Digest;
 use ninefold_export::pictures;
-use ninefold_record::{Checked, Corners, Decision, Decisions, Entry, GridId, Reason, Revision, StoredRun, Verdict};
+use ninefold_record::{
+    Checked, Corners, Decision, Decisions, Entry, Finding, GridId, Reason, Revision, StoredRun, Verdict,
+};
 use ninefold_sudoku::Cell;
 use ninefold_vision::Lattice;
 use ninefold_vision::runtime::Runtime;
@@ -16,7 +18,7 @@ use crate::asking::Answer;
 use crate::item::{Item, OnPage};
 use crate::placing::{Placing, clockwise};
 use crate::queue::{Filter, Queues};
-use crate::sample::{Bound, Drawn, Sample, is_a_check};
+use crate::sample::{Drawn, Sample, is_a_check};
 use crate::team::{Presence, Share, share};
 
 const MAX_NAME: usize = 80;
@@ -42,7 +44,7 @@ pub struct Progress {
     pub decided: usize,
     /// The undecided ones of all that are doubtful.
     reasons: BTreeMap<Reason, usize>,
-    pub sample: Option<Bound>,
+    pub sample: Option<Finding>,
 }
 
 /// The request cannot be met as it stands.
@@ -63,7 +65,8 @@ impl Desk {
             None => (Queues::of(&*run)?, None),
         };
         let (decisions, placing) = (Decisions::of(&*run)?.into(), Placing::new(Box::new(load_runtime)));
-        Ok(Self { run, reviewer, queues, sample, decisions, placing })
+        let desk = Self { run, reviewer, queues, sample, decisions, placing };
+        desk.store_finding().map(|()| desk)
     }
 
     /// Tells this run from any other that has had its name or its place, and stays the same as it grows.
@@ -97,7 +100,7 @@ impl Desk {
             let left = usize::from(decisions.on(entry.id()).is_none());
             entry.reason.into_iter().for_each(|reason| *reasons.entry(reason).or_default() += left);
         }
-        let sample = self.sample.as_ref().map(|sample| sample.bound(&decisions));
+        let sample = self.sample.as_ref().map(|sample| sample.finding(&*self.run, &decisions));
         Ok(Progress { run: self.run.name(), reviewer: self.reviewer.clone(), total, decided, reasons, sample })
     }
 
@@ -180,6 +183,7 @@ impl Desk {
                     .context(Unfit("the file could not be read"))?,
             ])
         })?;
+        self.store_finding()?;
         page.item(decided, &*self.decisions()?, self.run.settings())
     }
 
@@ -190,7 +194,12 @@ impl Desk {
             decisions.ensure_unchanged(id, revision)?;
             Ok(vec![decisions.taking_back(id, &reviewer).context(Unfit("there is no decision to take back"))?])
         })?;
+        self.store_finding()?;
         page.item(id, &*self.decisions()?, self.run.settings())
+    }
+
+    fn store_finding(&self) -> anyhow::Result<()> {
+        self.sample.iter().try_for_each(|sample| sample.store(&*self.run, &*self.decisions()?))
     }
 
     /// The decision that takes a grid off the queue.

@@ -3,8 +3,7 @@
 use anyhow::Context;
 use ninefold_bundle::Digest;
 use ninefold_evaluate::most_wrong;
-use ninefold_record::{Checked, Decision, Decisions, Entry, Record, StoredRun, Verdict};
-use serde::Serialize;
+use ninefold_record::{Checked, Decision, Decisions, Entry, Finding, Record, StoredRun, Verdict};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
@@ -13,14 +12,11 @@ pub struct Sample {
 }
 
 /// The machine's records of a sample.
-pub(crate) struct Drawn(Vec<Record>);
-
-#[derive(Debug, Serialize)]
-pub struct Bound {
-    /// Of those that have been decided.
-    pub wrong: u64,
-    /// The share of solved records that are wrong, at most, with 95% confidence.
-    pub at_most: f64,
+pub(crate) struct Drawn {
+    records: Vec<Record>,
+    seed: u64,
+    /// How many grids it was drawn from.
+    solved: u64,
 }
 
 impl Sample {
@@ -34,6 +30,7 @@ impl Sample {
         };
         entries.sort_by_cached_key(lot);
         entries.dedup_by_key(|entry| entry.id());
+        let solved = entries.len() as u64;
         entries.truncate(self.size);
         let record = |entry: &Entry| {
             let (_, records) = run.image(entry.address)?;
@@ -42,14 +39,14 @@ impl Sample {
         let mut records = entries.iter().map(record).collect::<anyhow::Result<Vec<_>>>()?;
         records.sort_by(|a, b| (&a.image.source, a.image.item).cmp(&(&b.image.source, b.image.item)));
         records.iter().try_for_each(|record| run.keep_photo(record))?;
-        Ok((entries, Drawn(records)))
+        Ok((entries, Drawn { records, seed: self.seed, solved }))
     }
 }
 
 impl Drawn {
     /// A grid that is still undecided may have been passed over for looking suspicious, so the bound allows for its
     /// being wrong.
-    pub(crate) fn bound(&self, decisions: &Decisions) -> Bound {
+    pub(crate) fn finding(&self, run: &dyn StoredRun, decisions: &Decisions) -> Finding {
         let is_right = |record: &Record| match decisions.about(record).filter(|decision| is_a_check(decision))?.verdict
         {
             Verdict::Accepted { digits, givens, .. } => {
@@ -58,10 +55,20 @@ impl Drawn {
             }
             _ => Some(false),
         };
-        let outcomes: Vec<Option<bool>> = self.0.iter().map(is_right).collect();
+        let outcomes: Vec<Option<bool>> = self.records.iter().map(is_right).collect();
         let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count() as u64;
-        let wrong = count(Some(false));
-        Bound { wrong, at_most: most_wrong(wrong + count(None), self.0.len() as u64) }
+        let (drawn, wrong, unchecked) = (outcomes.len() as u64, count(Some(false)), count(None));
+        let (&Self { seed, solved, .. }, at_most) = (self, most_wrong(wrong + unchecked, drawn));
+        Finding { seed, solved, rules: run.settings().rules, drawn, checked: drawn - unchecked, wrong, at_most }
+    }
+
+    /// Keeps what it has shown with the run, for `status` and for a data set's card.
+    pub(crate) fn store(&self, run: &dyn StoredRun, decisions: &Decisions) -> anyhow::Result<()> {
+        let finding = self.finding(run, decisions);
+        run.amend_notes(&mut |notes| {
+            notes.samples.retain(|other| (other.seed, other.drawn) != (finding.seed, finding.drawn));
+            notes.samples.push(finding.clone());
+        })
     }
 }
 

@@ -25,6 +25,11 @@ impl Store {
         }
     }
 
+    pub async fn notes(&self, run: RunId) -> Result<Notes, StoreError> {
+        let query = sqlx::query_scalar::<_, Json<Notes>>("SELECT notes FROM review_notes WHERE run_id = $1");
+        Ok(query.bind(run).fetch_optional(&self.pool).await?.unwrap_or_default().0)
+    }
+
     pub async fn amend_notes(&self, run: RunId, change: impl FnOnce(&mut Notes)) -> Result<(), StoreError> {
         let mut transaction = self.begin().await?;
         let locked = sqlx::query_scalar::<_, Json<Notes>>(

@@ -59,7 +59,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         say(format_args!("warning: the new run has decisions of its own, so it did not get the later ones of {label}"));
     }
     match run {
-        AnyRun::Folder(folder) => status::show_folder(&folder, args.format.json),
+        AnyRun::Folder(folder) => status::show_folder(&folder, &Default::default(), args.format.json),
         AnyRun::Services(store, run) => {
             say(format_args!("Solving {:?} again as {:?}.", args.run, run.name));
             args.wait.conclude(&store, &run.name, args.format.json)

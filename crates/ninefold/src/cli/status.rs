@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use indicatif::{HumanCount, HumanDuration};
-use ninefold_record::{RunFolder, Settings, State};
+use ninefold_record::{Reviewed, RunFolder, Settings, State};
 use ninefold_services::postgres::{RunState, RunStatus, Store};
+use serde::Serialize;
 
 use crate::AnyRun;
 use crate::cli::options::JsonOption;
@@ -24,24 +25,45 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { run, format: JsonOption { json }, database }: Args) -> anyhow::Result<()> {
-    match run.map(|run| database.run(&run)).transpose()? {
-        Some(AnyRun::Folder(folder)) => show_folder(&folder, json),
-        Some(AnyRun::Services(store, run)) => show_run(&tokio().block_on(store.status(&run.name))?, json),
-        None => list(&database.connect()?, json),
+    let Some(run) = run.map(|run| database.run(&run)).transpose()? else { return list(&database.connect()?, json) };
+    let review = run.reviewed()?;
+    match run {
+        AnyRun::Folder(folder) => show_folder(&folder, &review, json),
+        AnyRun::Services(store, run) => show_run(&tokio().block_on(store.status(&run.name))?, &review, json),
     }
+}
+
+/// A run's own fields, and what people have made of it, if anything.
+#[derive(Serialize)]
+struct WithReview<'a, T> {
+    #[serde(flatten)]
+    run: &'a T,
+    #[serde(skip_serializing_if = "Reviewed::is_empty")]
+    review: &'a Reviewed,
+}
+
+fn in_words(review @ Reviewed { accepted, rejected, sample }: &Reviewed) -> String {
+    let decided =
+        format!("People have accepted {} grids, and rejected {}.\n", HumanCount(*accepted), HumanCount(*rejected));
+    let sample = sample.iter().map(|sample| format!("{sample}\n"));
+    if review.is_empty() { String::new() } else { [decided].into_iter().chain(sample).collect() }
 }
 
 fn heading(name: impl std::fmt::Display, state: impl std::fmt::Display, settings: &Settings) -> String {
     format!("{name}: {state} (mode {}, rules {}, model {:.12})", settings.mode, settings.rules, settings.model.networks)
 }
 
-pub(crate) fn show_folder(folder: &RunFolder, json: bool) -> anyhow::Result<()> {
+pub(crate) fn show_folder(folder: &RunFolder, review: &Reviewed, json: bool) -> anyhow::Result<()> {
     let manifest = &folder.manifest_now()?;
     if json {
-        return Ok(print_json(manifest)?);
+        return Ok(print_json(&WithReview { run: manifest, review })?);
     }
     let summary = Summary { counts: &manifest.counts, skipped: &manifest.skipped, problems: &manifest.problems };
-    print(format_args!("{}\n{summary}", heading(folder.path.display(), manifest.state, &manifest.settings)))?;
+    print(format_args!(
+        "{}\n{summary}{}",
+        heading(folder.path.display(), manifest.state, &manifest.settings),
+        in_words(review)
+    ))?;
     if manifest.state == State::Unfinished {
         let when = if manifest.problems.is_empty() { "Unless it is still going" } else { "Once that is mended" };
         print(format_args!("{when}, the command that started it will finish it.\n"))?;
@@ -49,12 +71,17 @@ pub(crate) fn show_folder(folder: &RunFolder, json: bool) -> anyhow::Result<()> 
     Ok(())
 }
 
-pub(crate) fn show_run(status: &RunStatus, json: bool) -> anyhow::Result<()> {
+pub(crate) fn show_run(status: &RunStatus, review: &Reviewed, json: bool) -> anyhow::Result<()> {
     if json {
-        return Ok(print_json(status)?);
+        return Ok(print_json(&WithReview { run: status, review })?);
     }
     let summary = Summary { counts: &status.counts, skipped: &status.skipped, problems: &status.problems };
-    Ok(print(format_args!("{}\n{}.\n{summary}", heading(&status.name, status.state, &status.settings), pace(status)))?)
+    Ok(print(format_args!(
+        "{}\n{}.\n{summary}{}",
+        heading(&status.name, status.state, &status.settings),
+        pace(status),
+        in_words(review)
+    ))?)
 }
 
 /// Progress, rate and time left, in one line.

@@ -29,7 +29,7 @@ impl WaitOption {
     pub(crate) fn conclude(&self, store: &Store, name: &str, json: bool) -> anyhow::Result<()> {
         let status = if self.wait { wait(store, name)? } else { tokio().block_on(store.status(name))? };
         if self.wait || json {
-            status::show_run(&status, json)?;
+            status::show_run(&status, &Default::default(), json)?;
         }
         if status.state != RunState::Running && !status.state.is_finished() {
             let problems: String = status.problems.iter().map(|problem| format!("\n  {problem}")).collect();

@@ -162,6 +162,10 @@ impl StoredRun for FolderRun {
         if decisions.is_empty() { Ok(true) } else { lock(&self.log).add(known, decisions) }
     }
 
+    fn notes(&self) -> anyhow::Result<Notes> {
+        notes::read(&self.folder)
+    }
+
     fn amend_notes(&self, change: &mut dyn FnMut(&mut Notes)) -> anyhow::Result<()> {
         notes::amend(&self.folder, change)
     }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use anyhow::Context;
 use ninefold_record::{Notes, RunFolder};
 
-fn read(folder: &RunFolder) -> anyhow::Result<Notes> {
+pub(crate) fn read(folder: &RunFolder) -> anyhow::Result<Notes> {
     let read = || match fs::read(folder.notes_path()) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow::Ok(Notes::default()),
         bytes => Ok(serde_json::from_slice(&bytes?)?),
