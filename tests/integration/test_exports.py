@@ -160,3 +160,31 @@ def test_hugging_face_takes_the_splits_from_the_card(exporter: Ninefold, tmp_pat
     assert f"| test | The model, which was sure | {totals['splits']['test']} |" in card.text
     splits = datasets.load_dataset(str(tmp_path / "set"), cache_dir=tmp_path / "cache")
     assert splits.num_rows == totals["splits"]
+
+
+def test_the_users_own_columns_reach_every_format(exporter: Ninefold) -> None:
+    table = 'File;Licence;source;"Odd) {name"\nprinted.jpg;=CC0;file;-3.5\na.b.png;;x;\n'
+    (exporter.folder / "own.csv").write_text(table)
+    own = {"licence": "=CC0", "source_own": "file", "odd)_{name": "-3.5", "source": "photos"}
+
+    def with_own(form: str) -> Path:
+        ran = exporter.attempt("export", "run", "--format", form, "--metadata=own.csv", f"--out=own-{form}")
+        assert ran.returncode == 0 and "has no row about" in ran.stderr
+        return exporter.folder / f"own-{form}"
+
+    shards = [str(shard) for shard in with_own("webdataset").glob("*.tar")]
+    for rows in (
+        lines(with_own("jsonl").read_text()),
+        pq.read_table(with_own("parquet")).to_pylist(),
+        pd.read_csv(with_own("csv"), dtype=str).replace("'=CC0", "=CC0").to_dict("records"),
+        lines((with_own("imagefolder") / "train/metadata.jsonl").read_text()),
+        lines((with_own("overlay") / "inputs.jsonl").read_text()),
+        [task["data"] for task in json.loads((with_own("label-studio") / "tasks.json").read_text())],
+        [json.loads(sample["json"]) for sample in webdataset.WebDataset(shards, shardshuffle=False)],
+    ):
+        [row] = [row for row in rows if row["file"] == "printed.jpg"]
+        assert {name: row[name] for name in own} == own
+    assert ",'=CC0," in (exporter.folder / "own-csv").read_text()
+
+    (exporter.folder / "own.csv").write_text(table + "printed.jpg;MIT;;\n")
+    assert "disagree about printed.jpg" in exporter.attempt("export", "run", "--metadata=own.csv").stderr

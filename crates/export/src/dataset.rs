@@ -83,7 +83,7 @@ impl Writer<'_> {
                 "sha256": record.sha256, "status": row.standing, "labelled_by": row.labelled_by(), "puzzle": row.puzzle,
                 "duplicate_of": row.duplicate_of, "split": row.split, "left_out": row.left_out, "path": path,
             });
-            writeln!(self.list("inputs.jsonl")?, "{fate}")?;
+            writeln!(self.list("inputs.jsonl")?, "{}", row.own.added_to(fate))?;
         }
         Ok(())
     }

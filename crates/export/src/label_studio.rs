@@ -45,11 +45,11 @@ pub(crate) fn task(row: &Row, url: &str, side: u32) -> Value {
     };
     let regions: Vec<Value> = sheet.iter().filter_map(region).collect();
     json!({
-        "data": {
+        "data": row.own.added_to(json!({
             IMAGE: url, "source": flat.source, "file": flat.file, "sha256": flat.sha256, "page": flat.page, "grid": flat.grid,
             "corners": flat.corners, "status": flat.status, "reason": flat.reason, "labelled_by": flat.labelled_by,
             "puzzle": flat.puzzle, "split": flat.split,
-        },
+        })),
         "predictions": [{"model_version": "ninefold", "score": flat.confidence, "result": regions}],
     })
 }

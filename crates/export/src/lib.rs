@@ -6,6 +6,7 @@ mod dataset;
 mod draft;
 mod label_studio;
 mod overlay;
+mod own_columns;
 mod parquet_file;
 pub mod pictures;
 mod render;
@@ -26,6 +27,7 @@ use serde::Serialize;
 
 use crate::draft::Draft;
 
+pub use own_columns::OwnColumns;
 pub use row::Standing;
 pub use split::Split;
 
@@ -66,6 +68,8 @@ pub struct Options {
     pub url_prefix: Option<String>,
     /// In pixels, of any picture.
     pub max_side: Option<NonZeroU32>,
+    #[serde(skip)]
+    pub own_columns: OwnColumns,
     /// The run's files that are not images, by kind.
     pub skipped: BTreeMap<String, u64>,
     /// Once it is set, the export fails and leaves nothing.
@@ -83,6 +87,8 @@ pub struct Totals {
     pub splits: BTreeMap<String, u64>,
     /// For each split, by what a person has checked, or else by the machine's status.
     pub labels: BTreeMap<String, BTreeMap<&'static str, u64>>,
+    /// Of those that were exported, the ones that the user's metadata has no row about.
+    pub without_metadata: u64,
     /// Pages whose grids went to different splits.
     pub divided_pages: u64,
     pub left_out: BTreeMap<String, u64>,
@@ -102,6 +108,7 @@ impl Default for Options {
             shard_size: usize::MAX,
             url_prefix: None,
             max_side: None,
+            own_columns: OwnColumns::default(),
             skipped: BTreeMap::new(),
             stop: Arc::default(),
         }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use ninefold_bundle::Calibration;
 use ninefold_sudoku::{Cell, Mark};
-use parquet::basic::Compression;
+use parquet::basic::{Compression, LogicalType, Type as PhysicalType};
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int64Type};
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
+use parquet::schema::types::Type;
 
 use crate::row::Row;
 
@@ -108,10 +109,11 @@ pub(crate) struct ParquetFile<W: Write + Send> {
     lists: [([Leaf<Int64Type>; 4], Leaf<DoubleType>); LISTS.len()],
     corners: Leaf<DoubleType>,
     probabilities: Leaf<FloatType>,
+    own: Vec<Leaf<ByteArrayType>>,
 }
 
 impl<W: Write + Send> ParquetFile<W> {
-    pub(crate) fn new(out: W, calibration: Option<Calibration>) -> anyhow::Result<Self> {
+    pub(crate) fn new(out: W, calibration: Option<Calibration>, own_names: &[String]) -> anyhow::Result<Self> {
         let list = |presence: &str, name: &str, element: &str| {
             format!("{presence} group {name} (LIST) {{ repeated group list {{ {element} }} }}")
         };
@@ -130,7 +132,14 @@ impl<W: Write + Send> ParquetFile<W> {
             table("corners", "double"),
             calibration.as_ref().map(|_| table("probabilities", "float")).unwrap_or_default(),
         ];
-        let schema = parse_message_type(&format!("message record {{ {} }}", columns.concat()))?;
+        let mut fields =
+            parse_message_type(&format!("message record {{ {} }}", columns.concat()))?.get_fields().to_vec();
+        // The user's names may hold anything, so they do not go through the parser.
+        for name in own_names {
+            let text = Type::primitive_type_builder(name, PhysicalType::BYTE_ARRAY);
+            fields.push(text.with_logical_type(Some(LogicalType::String)).build()?.into());
+        }
+        let schema = Type::group_type_builder("record").with_fields(fields).build()?;
         let properties =
             WriterProperties::builder().set_compression(Compression::SNAPPY).set_dictionary_page_size_limit(1 << 16);
         Ok(Self {
@@ -142,6 +151,7 @@ impl<W: Write + Send> ParquetFile<W> {
             lists: Default::default(),
             corners: Leaf::default(),
             probabilities: Leaf::default(),
+            own: own_names.iter().map(|_| Leaf::default()).collect(),
         })
     }
 
@@ -173,6 +183,9 @@ impl<W: Write + Send> ParquetFile<W> {
             .for_each(|(leaf, text)| leaf.optional(text.map(|text| ByteArray::from(text.into_bytes()))));
         let numbers = [record.image.item as i64, record.page.into(), record.grid.into()];
         self.numbers.iter_mut().zip(numbers).for_each(|(leaf, number)| leaf.optional(Some(number)));
+        for (leaf, text) in self.own.iter_mut().zip(row.own.values()) {
+            leaf.optional((!text.is_empty()).then(|| text.into()));
+        }
         self.confidence.optional(reading.confidence);
         let lists = [
             elements(&reading.mistakes, |at| ([at.row, at.col, at.written.get(), at.correct.get()], at.confidence)),
@@ -218,6 +231,7 @@ impl<W: Write + Send> ParquetFile<W> {
         if self.calibration.is_some() {
             self.probabilities.write(&mut group)?;
         }
+        self.own.iter_mut().try_for_each(|leaf| leaf.write(&mut group))?;
         Ok(group.close().map(drop)?)
     }
 }

@@ -12,6 +12,7 @@ use ninefold_vision::Lattice;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::own_columns::Own;
 use crate::{Format, Options, Totals};
 
 /// A grid that differs from a solution in more cells than this is of another puzzle.
@@ -50,6 +51,7 @@ pub(crate) struct Row<'a> {
     pub split: Option<&'a str>,
     /// Its page has other grids too.
     pub shares_page: bool,
+    pub own: Own<'a>,
     /// Why it is not exported.
     pub left_out: Option<&'static str>,
 }
@@ -92,6 +94,7 @@ pub(crate) fn each_row<'a>(
     mut visit: impl FnMut(Row<'a>) -> anyhow::Result<()>,
 ) -> anyhow::Result<Totals> {
     let (mut totals, mut originals) = (Totals::default(), Originals::default());
+    let metadata = options.own_columns.metadata.as_ref().map(|metadata| metadata.matched(run)).transpose()?;
     let mut page: Vec<Row<'a>> = Vec::new();
     let mut hand_on = |page: &mut Vec<Row<'a>>| {
         totals.count(page);
@@ -115,6 +118,9 @@ pub(crate) fn each_row<'a>(
             row.puzzle = givens.or(*digits).map(|clues| PuzzleId::of(solution.as_ref(), &clues));
             row.duplicate_of = originals.of(&row.record);
             row.split = options.split.as_ref().zip(row.puzzle).map(|(split, puzzle)| split.of(puzzle));
+        }
+        if let Some(metadata) = &metadata {
+            row.own = Own { names: &options.own_columns.names, row: metadata.of(&row.record)? };
         }
         row.left_out = options.leaves_out(&row);
         page.push(row);
@@ -195,6 +201,7 @@ impl<'a> Row<'a> {
             duplicate_of: None,
             split: None,
             shares_page: false,
+            own: Own::default(),
             left_out: None,
         }
     }
@@ -227,7 +234,7 @@ impl<'a> Row<'a> {
 
     /// What goes with its picture. `corners` are the grid's there, if they need not be those in the photo.
     pub(crate) fn sample(&self, corners: Option<Corners>) -> serde_json::Result<Value> {
-        let mut sample = serde_json::to_value(self.flat())?;
+        let mut sample = self.own.added_to(serde_json::to_value(self.flat())?);
         if let Some(corners) = corners {
             sample["photo_corners"] = std::mem::replace(&mut sample["corners"], spaced(corners).into());
         }
@@ -312,6 +319,7 @@ impl Totals {
         self.by_people += exported().filter(|row| row.decision.is_some()).count() as u64;
         splits().for_each(|split| *self.splits.entry(split.to_owned()).or_default() += 1);
         for row in exported() {
+            self.without_metadata += u64::from(!row.own.names.is_empty() && row.own.row.is_none());
             let kinds = self.labels.entry(row.split_name().to_owned()).or_default();
             *kinds.entry(row.checked().unwrap_or(row.standing.into())).or_default() += 1;
         }

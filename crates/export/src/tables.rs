@@ -5,6 +5,7 @@ use std::io::{BufWriter, Write};
 use ninefold_bundle::{Digest, PuzzleId};
 use ninefold_record::{Decisions, ImageId, Reading, Reason, StoredRun};
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use crate::parquet_file::ParquetFile;
 use crate::row::{Flat, Row, each_row};
@@ -23,12 +24,19 @@ pub(crate) fn write(
     let totals = match options.format {
         Format::Csv => {
             let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(&mut out);
-            table.write_byte_record(&column_names())?;
-            let totals = each(&mut |row| Ok(table.serialize(for_spreadsheets(row.flat()))?))?;
+            let mut header = column_names();
+            header.extend(options.own_columns.names.iter().map(|name| as_text(name)));
+            table.write_byte_record(&header)?;
+            let fields = |row: &Row| (for_spreadsheets(row.flat()), row.own.values().map(as_text).collect::<Vec<_>>());
+            let totals = each(&mut |row| Ok(table.serialize(fields(&row))?))?;
             table.flush().map(|()| totals)?
         }
         Format::Parquet => {
-            let mut file = ParquetFile::new(&mut out, options.probabilities.then(|| run.calibration()))?;
+            let mut file = ParquetFile::new(
+                &mut out,
+                options.probabilities.then(|| run.calibration()),
+                &options.own_columns.names,
+            )?;
             let totals = each(&mut |row| file.add(&row))?;
             file.finish().map(|()| totals)?
         }
@@ -42,21 +50,25 @@ pub(crate) fn write(
 }
 
 /// So that a table without rows has its header too.
-fn column_names() -> csv::ByteRecord {
+pub(crate) fn column_names() -> csv::ByteRecord {
     let mut table = csv::Writer::from_writer(Vec::new());
     let text =
         table.serialize(Flat::default()).ok().and_then(|()| table.into_inner().ok()).expect("memory is writable");
     csv::Reader::from_reader(text.as_slice()).byte_headers().expect("it has just been written").clone()
 }
 
-/// A spreadsheet would run a name that starts like a formula.
 fn for_spreadsheets(mut row: Flat) -> Flat {
     for text in [&mut row.source, &mut row.file, &mut row.reviewer, &mut row.duplicate_of] {
-        if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) {
-            text.insert(0, '\'');
-        }
+        *text = as_text(text);
     }
     row
+}
+
+/// A spreadsheet would run what starts like a formula, unless that is a plain number.
+fn as_text(text: &str) -> String {
+    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_number = text.strip_prefix('-').is_some_and(|rest| rest.parse::<f64>().is_ok_and(f64::is_finite));
+    if is_formula && !is_number { format!("'{text}") } else { text.to_owned() }
 }
 
 /// A record's own fields, in their order, and then those that exporting adds.
@@ -76,6 +88,8 @@ struct Line<'a> {
     author: Option<Author<'a>>,
     #[serde(flatten)]
     identity: Option<Identity<'a>>,
+    #[serde(flatten)]
+    own: Map<String, Value>,
 }
 
 #[derive(Serialize)]
@@ -113,6 +127,7 @@ impl<'a> Line<'a> {
             reading: &record.reading,
             author: (is_reviewed || identifies).then_some(author),
             identity: identifies.then_some(Identity { puzzle: *puzzle, duplicate_of, split: *split }),
+            own: row.own.fields(),
         }
     }
 }

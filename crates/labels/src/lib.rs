@@ -6,6 +6,7 @@ mod decisions;
 mod fields;
 pub mod label_studio;
 mod matching;
+mod metadata;
 mod puzzles;
 mod sidecars;
 mod slices;
@@ -22,6 +23,7 @@ use serde_json::{Map, Value, json};
 
 pub use fields::parse_grid;
 pub use matching::Matcher;
+pub use metadata::{Matched, Metadata};
 pub use puzzles::{Found, puzzles};
 pub use slices::{Column, MAX_VALUES};
 
@@ -32,7 +34,7 @@ const MAX_GUESSES: u64 = 100_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LabelError {
-    #[error("cannot read the labels in {file}: {cause}")]
+    #[error("cannot read {file}: {cause}")]
     Read { file: String, cause: io::Error },
     #[error("{file}, {place}: {problem}")]
     Invalid { file: String, place: String, problem: String },

@@ -72,20 +72,26 @@ impl<'a> Matcher<'a> {
         self.labels.iter().zip(&self.best).filter(|(_, best)| !self.is_enough(best.fit)).map(|(label, _)| label)
     }
 
+    /// The positions of the labels of a record's image. An error calls them `what`.
+    pub(crate) fn own(&self, record: &Record, what: &str) -> Result<Vec<usize>, LabelError> {
+        let (fit, mut own) = self.candidates(record);
+        let is_own = |best: Best| best.fit == fit && (best.is_tied || best.image == identity(record));
+        own.retain(|&label| is_own(self.best[label]) && self.is_enough(fit));
+        match own.iter().find(|&&label| self.best[label].is_tied) {
+            None => Ok(own),
+            Some(&label) => Err(LabelError::Mismatch(format!(
+                "the {what} of {} matches two images, one of them {} in {}; give it more of its path, or a `sha256`",
+                self.labels[label].name(),
+                record.image.file,
+                record.image.source
+            ))),
+        }
+    }
+
     /// The position of each label of this image, with the record that it is of; `None` if its grid was not found.
     pub fn pair<'r>(&self, records: &'r [Record]) -> Result<Vec<(usize, Option<&'r Record>)>, LabelError> {
         let Some(first) = records.first() else { return Ok(Vec::new()) };
-        let (fit, mut own) = self.candidates(first);
-        let is_own = |best: Best| best.fit == fit && (best.is_tied || best.image == identity(first));
-        own.retain(|&label| is_own(self.best[label]) && self.is_enough(fit));
-        let image = || format!("{} in {}", first.image.file, first.image.source);
-        if let Some(&label) = own.iter().find(|&&label| self.best[label].is_tied) {
-            return Err(LabelError::Mismatch(format!(
-                "the label of {} matches two images, one of them {}; give it a `source`, more of its path, or a `sha256`",
-                self.labels[label].name(),
-                image()
-            )));
-        }
+        let (own, image) = (self.own(first, "label")?, || format!("{} in {}", first.image.file, first.image.source));
         let same = |a: &Label, b: &Label| (a.page, a.grid, a.digits, a.givens) == (b.page, b.grid, b.digits, b.givens);
         let is_repeat = |position: usize| {
             own.iter().any(|&other| other < position && same(&self.labels[other], &self.labels[position]))

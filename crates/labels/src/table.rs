@@ -65,7 +65,9 @@ impl Table<'_> {
             let line = (reader.position().line() - 1).max(reader.position().record());
             let place = || format!("line {line}");
             let is_mark = |field: &str| field.len() < 12 && self.marks.contains(&column_name(field).as_str());
-            if row.iter().any(is_mark) {
+            // Where two files have been joined, the header comes again.
+            let names = || row.iter().filter(|field| header.contains(&column_name(field))).count();
+            if row.iter().any(is_mark) && (header.is_empty() || names() > 1) {
                 header = row.iter().map(column_name).collect();
                 if !header.iter().any(|name| KEYS.contains(&name.as_str())) {
                     let problem = format!("the header has no column `file` or `sha256`, only {}", header.join(", "));

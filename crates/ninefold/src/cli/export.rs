@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use ninefold_export::{Format, Options, Split, Standing, Target, Totals, export};
+use ninefold_labels::Metadata;
 use ninefold_record::Decisions;
 
 use crate::AnyRun;
@@ -43,6 +44,9 @@ pub(crate) struct Args {
     /// Take these labels as accepted, over the machine's readings and any decisions
     #[arg(long, env = "NINEFOLD_EXPORT_LABELS", value_name = "FILE")]
     labels: Option<PathBuf>,
+    /// Add the columns of this table, whose rows name their image in `file` or `sha256`
+    #[arg(long, env = "NINEFOLD_METADATA", value_name = "FILE")]
+    metadata: Option<PathBuf>,
     /// For jsonl: add `puzzle` and `duplicate_of`, which the other formats always have
     #[arg(long, env = "NINEFOLD_IDENTIFY", value_parser = BoolishValueParser::new())]
     identify: bool,
@@ -68,7 +72,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let out = args.out.filter(|path| path.as_os_str() != "-");
-    ensure_apart(&out, &[args.labels.as_deref()])?;
+    ensure_apart(&out, &[args.labels.as_deref(), args.metadata.as_deref()])?;
     let stored = args.places.database.run(&args.run)?;
     let skipped = match &stored {
         AnyRun::Folder(folder) => folder.manifest.skipped.clone(),
@@ -104,6 +108,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         shard_size: args.shard_size.get(),
         url_prefix: args.url_prefix,
         max_side: args.max_side,
+        own_columns: args.metadata.as_deref().map(metadata).transpose()?.map(Into::into).unwrap_or_default(),
         skipped,
         stop: if out.is_some() { stop_flag()? } else { Default::default() },
     };
@@ -117,6 +122,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
             "warning: {pages} pages have puzzles in different splits; take each row's grid by its `corners`, not its whole file"
         ));
     }
+    if let Ok(Totals { without_metadata: rows @ 1.., .. }) = exported {
+        say(format_args!("warning: the metadata has no row about {rows} of the exported records"));
+    }
     let Some(out) = out else { return exported.map(drop).context("cannot export") };
     let totals = exported.with_context(|| format!("cannot export to {}", out.display()))?;
     if args.json.json {
@@ -124,4 +132,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     }
     say(crate::cli::report::render("export.txt", &minijinja::context! { totals, out => out.display().to_string() })?);
     Ok(())
+}
+
+fn metadata(path: &Path) -> anyhow::Result<Metadata> {
+    let file = std::fs::File::open(path).map_err(|cause| usage(format!("cannot read {}: {cause}", path.display())))?;
+    Ok(Metadata::read(file, &path.display().to_string())?)
 }
