@@ -136,3 +136,47 @@ fn what_the_other_tool_would_misread_is_refused_or_escaped() {
     scratch.ok("export run --out TABLE.CSV");
     assert!(scratch.text("TABLE.CSV").starts_with("source,file,"));
 }
+
+#[test]
+fn a_picture_saved_again_or_resized_is_a_copy_and_another_photo_or_state_is_not() {
+    use image::imageops::{FilterType, crop_imm, overlay, resize};
+    let (scratch, photo) = (Scratch::new(), image::load_from_memory(&example("printed.jpg")).unwrap().into_rgb8());
+    let save = |name: &str, image: &image::RgbImage, quality: u8| {
+        let mut bytes = Vec::new();
+        image.write_with_encoder(image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, quality)).unwrap();
+        scratch.write(&format!("in/{name}.jpg"), bytes);
+    };
+    let (width, height) = photo.dimensions();
+    save("a-half", &resize(&photo, width / 2, height / 2, FilterType::Lanczos3), 85);
+    save("b-best", &photo, 95);
+    save("c-poor", &photo, 40);
+    let mut moved = photo.clone();
+    overlay(&mut moved, &photo, 2, 2);
+    save("d-moved", &moved, 95);
+    scratch.ok("run in/b-best.jpg --out first");
+    // One cell's content is written into another as well.
+    let record = &scratch.records("first")[0];
+    let corner = |index: usize, axis: usize| record["corners"][index][axis].as_f64().unwrap();
+    let digits = record["digits"].as_str().unwrap();
+    let middle = |cell: usize| {
+        let [u, v] = [cell % 9, cell / 9].map(|line| (line as f64 + 0.5) / 9.0);
+        let weights = [(1.0 - u) * (1.0 - v), u * (1.0 - v), u * v, (1.0 - u) * v];
+        [0, 1].map(|axis| (0..4).map(|index| weights[index] * corner(index, axis)).sum::<f64>() as u32 - 14)
+    };
+    let ([x, y], [to_x, to_y]) =
+        (middle(digits.find(|digit| digit != '0').unwrap()), middle(digits.find('0').unwrap()));
+    let mut played = photo.clone();
+    overlay(&mut played, &*crop_imm(&photo, x, y, 28, 28), to_x.into(), to_y.into());
+    save("e-played", &played, 95);
+    scratch.ok("run in --out run");
+
+    let rows = json_lines(&scratch.ok("export run --identify"));
+
+    assert_eq!(column(&rows, "duplicate_of"), ["in/b-best.jpg", "null", "in/b-best.jpg", "null", "null"]);
+    scratch.ok("export run --format grids --max-per-puzzle 1 --out set");
+    let fates = column(&json_lines(&scratch.text("set/inputs.jsonl")), "left_out");
+    assert_eq!(fates[..4], ["duplicate", "null", "duplicate", "max_per_puzzle"]);
+    // A table needs no photo.
+    std::fs::remove_dir_all(scratch.path("in")).unwrap();
+    assert_eq!(column(&json_lines(&scratch.ok("export run --identify")), "duplicate_of"), ["null"; 5]);
+}

@@ -2,6 +2,7 @@
 //! `docs/export.md` describes the formats.
 
 mod card;
+mod copies;
 mod dataset;
 mod draft;
 mod label_studio;
@@ -17,7 +18,7 @@ mod tables;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroU64};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -58,6 +59,7 @@ pub struct Options {
     pub statuses: Vec<Standing>,
     pub min_confidence: Option<f64>,
     pub max_confidence: Option<f64>,
+    pub max_per_puzzle: Option<NonZeroU64>,
     pub split: Option<Split>,
     /// Adds the puzzle and the duplicate to JSON lines, which the other formats always have.
     pub identify: bool,
@@ -102,6 +104,7 @@ impl Default for Options {
             statuses: Vec::new(),
             min_confidence: None,
             max_confidence: None,
+            max_per_puzzle: None,
             split: None,
             identify: false,
             probabilities: false,

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::own_columns::Own;
-use crate::{Format, Options, Totals};
+use crate::{Format, Options, Totals, copies};
 
 /// A grid that differs from a solution in more cells than this is of another puzzle.
 const MAX_MISTAKES: usize = 12;
@@ -46,7 +46,7 @@ pub(crate) struct Row<'a> {
     /// Only where the format needs logits, and the grid is still where the machine saw it.
     pub seen: Option<Box<SeenGrid>>,
     pub puzzle: Option<PuzzleId>,
-    /// The first image with the same bytes.
+    /// The original, if its picture is a copy.
     pub duplicate_of: Option<String>,
     pub split: Option<&'a str>,
     /// Its page has other grids too.
@@ -95,6 +95,8 @@ pub(crate) fn each_row<'a>(
 ) -> anyhow::Result<Totals> {
     let (mut totals, mut originals) = (Totals::default(), Originals::default());
     let metadata = options.own_columns.metadata.as_ref().map(|metadata| metadata.matched(run)).transpose()?;
+    let copies = options.identifies().then(|| copies::find(run, decisions, options)).transpose()?.unwrap_or_default();
+    let mut photos_of = HashMap::<PuzzleId, u64>::new();
     let mut page: Vec<Row<'a>> = Vec::new();
     let mut hand_on = |page: &mut Vec<Row<'a>>| {
         totals.count(page);
@@ -102,7 +104,7 @@ pub(crate) fn each_row<'a>(
         page.drain(..).try_for_each(|row| visit(Row { shares_page, ..row }))
     };
     let mut take = |record: Record, seen: Option<Box<SeenGrid>>| {
-        anyhow::ensure!(!options.stop.load(Ordering::Relaxed), "it was interrupted");
+        options.ensure_wanted()?;
         if record.grid == 0 {
             hand_on(&mut page)?;
         }
@@ -116,13 +118,18 @@ pub(crate) fn each_row<'a>(
             // A label that does not tell print from a player's mistakes has no solution, but is of the same puzzle.
             let solution = solution.or(machines_solution.filter(is_nearly));
             row.puzzle = givens.or(*digits).map(|clues| PuzzleId::of(solution.as_ref(), &clues));
-            row.duplicate_of = originals.of(&row.record);
+            row.duplicate_of = row.record.id().and_then(|id| copies.get(&id).cloned()).or(originals.of(&row.record));
             row.split = options.split.as_ref().zip(row.puzzle).map(|(split, puzzle)| split.of(puzzle));
         }
         if let Some(metadata) = &metadata {
             row.own = Own { names: &options.own_columns.names, row: metadata.of(&row.record)? };
         }
         row.left_out = options.leaves_out(&row);
+        if let (Some(most), Some(puzzle), None) = (options.max_per_puzzle, row.puzzle, row.left_out) {
+            let photos = photos_of.entry(puzzle).or_default();
+            *photos += 1;
+            row.left_out = (*photos > most.get()).then_some("max_per_puzzle");
+        }
         page.push(row);
         Ok(())
     };
@@ -151,7 +158,7 @@ pub(crate) fn each_row<'a>(
 }
 
 impl<'a> Row<'a> {
-    fn new(mut record: Record, mut seen: Option<Box<SeenGrid>>, decisions: &'a Decisions) -> Self {
+    pub(crate) fn new(mut record: Record, mut seen: Option<Box<SeenGrid>>, decisions: &'a Decisions) -> Self {
         let (decision, seen_print) = (decisions.about(&record), record.reading.givens.unwrap_or_default());
         let standing = match (decision.map(|decision| &decision.verdict), record.status) {
             (Some(&Verdict::Accepted { digits, givens, corners, ref pencil }), _) => {
@@ -277,13 +284,27 @@ impl<'a> Row<'a> {
     }
 }
 
+/// As `duplicate_of` names an image.
+pub(crate) fn path_of(record: &Record) -> String {
+    path(&record.image.source, &record.image.file)
+}
+
+fn path(source: &str, file: &str) -> String {
+    format!("{}/{file}", source.trim_end_matches('/'))
+}
+
 fn spaced(corners: Corners) -> String {
     corners.0.as_flattened().iter().map(f64::to_string).collect::<Vec<_>>().join(" ")
 }
 
 impl Options {
+    pub(crate) fn ensure_wanted(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(!self.stop.load(Ordering::Relaxed), "it was interrupted");
+        Ok(())
+    }
+
     pub(crate) fn identifies(&self) -> bool {
-        self.format != Format::Jsonl || self.identify || self.split.is_some()
+        self.format != Format::Jsonl || self.identify || self.split.is_some() || self.max_per_puzzle.is_some()
     }
 
     fn leaves_out(&self, row: &Row) -> Option<&'static str> {
@@ -347,9 +368,7 @@ impl Originals {
                 .and_then(|digest| digest.as_bytes().first_chunk().copied())
                 .map(|key| self.first.entry(key))
             {
-                Some(Entry::Occupied(first)) => {
-                    Some(format!("{}/{}", first.get().0.trim_end_matches('/'), first.get().1))
-                }
+                Some(Entry::Occupied(first)) => Some(path(&first.get().0, &first.get().1)),
                 Some(Entry::Vacant(free)) => {
                     free.insert((Arc::clone(&self.source), record.image.file.as_str().into()));
                     None

@@ -1,7 +1,7 @@
 //! `ninefold export`: a run's records, in a format for other tools.
 
 use std::ffi::OsString;
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -38,6 +38,9 @@ pub(crate) struct Args {
     /// Only grids with at most this confidence
     #[arg(long, env = "NINEFOLD_MAX_CONFIDENCE", value_name = "SHARE", value_parser = share::<f64>)]
     max_confidence: Option<f64>,
+    /// Only the first so many photos of each puzzle
+    #[arg(long, env = "NINEFOLD_MAX_PER_PUZZLE", value_name = "N")]
+    max_per_puzzle: Option<NonZeroU64>,
     /// Deal whole puzzles into splits, such as train=0.9,test=0.1
     #[arg(long, env = "NINEFOLD_SPLIT", value_name = "SHARES")]
     split: Option<Split>,
@@ -102,6 +105,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         statuses: args.status,
         min_confidence: args.min_confidence,
         max_confidence: args.max_confidence,
+        max_per_puzzle: args.max_per_puzzle,
         split: args.split,
         identify: args.identify,
         probabilities: args.probabilities,
