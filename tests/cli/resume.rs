@@ -152,3 +152,28 @@ fn a_run_of_later_rules_can_be_read_but_not_added_to() {
     scratch.run("run a.jpg --out run").assert_fails(2, "rules of a later version");
     assert_eq!(scratch.ok("export run").lines().count(), 1);
 }
+
+#[test]
+fn a_source_that_has_moved_is_pointed_to_again_and_another_is_refused() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 2 --size 400 --handwriting 0 --out photos");
+    scratch.ok("generate -n 2 --size 400 --handwriting 0 --seed 1 --out more.tar.gz");
+    scratch.ok("generate -n 2 --size 400 --handwriting 0 --seed 2 --out others");
+    scratch.ok("run photos more.tar.gz --out run");
+    std::fs::rename(scratch.path("photos"), scratch.path("moved")).unwrap();
+    std::fs::rename(scratch.path("more.tar.gz"), scratch.path("renamed.tgz")).unwrap();
+    let export = "export run --format grids --status solved,review --out set";
+    scratch.run(export).assert_fails(3, "ninefold relocate");
+    scratch.run("run moved renamed.tgz --out run").assert_fails(2, "ninefold relocate");
+
+    scratch.run("relocate run moved").assert_fails(2, "--source: photos, more.tar.gz");
+    scratch.run("relocate run others --source photos").assert_fails(2, "another 000000.jpg");
+    scratch.run("relocate run run/model --source photos").assert_fails(2, "none of the first images");
+    scratch.ok("relocate run moved --source photos/");
+    scratch.ok("relocate run renamed.tgz --source more.tar.gz");
+
+    assert_eq!(scratch.json(export)["exported"], 4);
+    scratch.write("moved/new.jpg", example("printed.jpg"));
+    scratch.ok("run moved renamed.tgz --out run");
+    assert_eq!(column(&scratch.records("run"), "source"), ["photos", "photos", "more.tar.gz", "more.tar.gz", "photos"]);
+}

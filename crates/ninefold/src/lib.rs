@@ -36,6 +36,7 @@ mod puzzles;
 mod reader;
 mod redo;
 mod registry;
+mod relocate;
 mod runtime;
 #[cfg(feature = "services")]
 pub mod servers;

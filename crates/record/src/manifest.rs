@@ -6,7 +6,7 @@ use ninefold_bundle::{Bundle, Calibration, ModelId};
 use ninefold_reason::{Mode, RULES};
 use serde::{Deserialize, Serialize};
 
-use crate::Tally;
+use crate::{ImageId, Tally};
 
 /// Format 2 adds `rules`, which a version that reads only format 1 would overlook.
 pub(crate) const FORMAT: u32 = 2;
@@ -100,7 +100,28 @@ impl RunManifest {
     }
 }
 
+impl SourceName {
+    /// To be added to a message about a source that is gone.
+    pub const IF_MOVED: &str = "; if the source has moved, use `ninefold relocate`";
+
+    /// Whether it was on this machine, and is no longer where it was.
+    pub fn is_gone(&self) -> bool {
+        let path = std::path::Path::new(&self.location);
+        path.is_absolute() && !path.exists()
+    }
+}
+
 impl Settings {
+    /// The source that an image came from, and the path from there to its archive, if it has one.
+    pub fn source_of<'a>(&'a self, image: &'a ImageId) -> Option<(&'a SourceName, &'a str)> {
+        let within = |name: &str| {
+            let rest = image.source.strip_prefix(name.trim_end_matches('/'))?;
+            (rest.is_empty() || rest.starts_with('/')).then(|| rest.trim_end_matches('/'))
+        };
+        let sources = self.sources.iter().filter_map(|source| Some((source, within(&source.name)?)));
+        sources.min_by_key(|(_, rest)| rest.len())
+    }
+
     pub fn new(sources: Vec<SourceName>, mode: Mode, bundle: &Bundle) -> Self {
         Self { sources, mode, rules: RULES, model: bundle.id, calibration: bundle.calibration.clone() }
     }

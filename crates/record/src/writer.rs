@@ -13,7 +13,7 @@ use ninefold_reason::RULES;
 
 use crate::folder::{INDEX, LOCK, LOGITS, MANIFEST, MODEL, RESULTS, at};
 use crate::manifest::FORMAT;
-use crate::{Entry, FolderError, ImageRecords, Perceived, RunFolder, RunManifest, Settings, State, Tally};
+use crate::{Entry, FolderError, ImageRecords, Perceived, RunFolder, RunManifest, Settings, SourceName, State, Tally};
 
 /// Images that are solved again at a time.
 const CHUNK: usize = 1024;
@@ -58,7 +58,10 @@ impl RunWriter {
             Err(FolderError::NotARun(path)) => (RunFolder { path, manifest: RunManifest::new(settings.clone()) }, true),
             existing => (existing?, false),
         };
-        if let Some(difference) = folder.manifest.settings.difference(&settings) {
+        if let Some(mut difference) = folder.manifest.settings.difference(&settings) {
+            if folder.manifest.settings.sources.iter().any(SourceName::is_gone) {
+                difference += SourceName::IF_MOVED;
+            }
             return Err(FolderError::DifferentRun { path: path.to_owned(), difference });
         }
         let (results, logits) = (append(RESULTS)?, append(LOGITS)?);

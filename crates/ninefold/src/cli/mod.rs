@@ -16,6 +16,7 @@ mod parallel;
 mod reason;
 mod redo;
 mod registry;
+mod relocate;
 mod report;
 mod review;
 mod run;
@@ -75,6 +76,8 @@ enum Command {
     Schedules(nightly::ScheduleArgs),
     /// Solve a finished run again from its logits, under another mode or calibration
     Redo(redo::Args),
+    /// Point a run folder at a source that has been moved or renamed
+    Relocate(relocate::Args),
     /// Stop a run on the services, keeping its records so far
     Cancel(steer::Args),
     /// Do again whatever failed in a run on the services
@@ -121,6 +124,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Nightly(args) => nightly::run(args),
         Command::Schedules(args) => nightly::schedules(args),
         Command::Redo(args) => redo::run(args),
+        Command::Relocate(args) => relocate::run(args),
         Command::Cancel(args) => steer::cancel(args),
         Command::Retry(args) => steer::retry(args),
         Command::Delete(args) => steer::delete(args),

@@ -10,8 +10,8 @@ use std::sync::Mutex;
 use anyhow::{Context, bail};
 use ninefold_bundle::Bundle;
 use ninefold_record::{
-    Address, Decision, Effort, Entry, ImageId, ImageRecords, Notes, Record, RunFolder, Settings, State, StoredRun,
-    Visit,
+    Address, Decision, Effort, Entry, ImageId, ImageRecords, Notes, Record, RunFolder, Settings, SourceName, State,
+    StoredRun, Visit,
 };
 use ninefold_sources::{Archives, Kind, Storage, read_limited};
 
@@ -42,12 +42,7 @@ impl FolderRun {
         image: &ImageId,
         below: Option<&str>,
     ) -> anyhow::Result<(Box<dyn Storage>, ninefold_sources::FileEntry)> {
-        let within = |name: &str| {
-            let rest = image.source.strip_prefix(name.trim_end_matches('/'))?;
-            (rest.is_empty() || rest.starts_with('/')).then(|| rest.trim_end_matches('/'))
-        };
-        let sources = self.settings().sources.iter().filter_map(|source| Some((source, within(&source.name)?)));
-        let (source, rest) = sources.min_by_key(|(_, rest)| rest.len()).context("the run has no such source")?;
+        let (source, rest) = self.settings().source_of(image).context("the run has no such source")?;
         let inside = below.map_or(rest.to_owned(), |file| format!("{rest}/{file}"));
         let open = |root: &str| {
             // A name that is not UTF-8 can only be found in a listing of its folder.
@@ -72,6 +67,21 @@ impl FolderRun {
             return Ok(None);
         }
         Ok(Some(read_limited(storage.open(&entry)?, entry.size)?.context("it is too large")?))
+    }
+
+    /// From its source, or else what has been `kept` of it. It is not checked.
+    pub(crate) fn fetch(&self, record: &Record, kept: impl FnOnce() -> Option<Vec<u8>>) -> anyhow::Result<Vec<u8>> {
+        let image = &record.image;
+        let open = || {
+            let (storage, entry) = self.file(image, None)?;
+            let Kind::Archive(format) = storage.kind_by_content(&entry)? else { bail!("it is no longer an archive") };
+            Ok((storage.open(&entry)?, format))
+        };
+        match self.loose_photo(image) {
+            Ok(Some(photo)) => Ok(photo),
+            Ok(None) => self.archives.member((&image.source, image.item), kept, open),
+            Err(error) => kept().ok_or(error),
+        }
     }
 
     fn kept(&self, record: &Record) -> Option<Vec<u8>> {
@@ -131,18 +141,12 @@ impl StoredRun for FolderRun {
     }
 
     fn photo(&self, record: &Record) -> anyhow::Result<Vec<u8>> {
-        let (image, kept) = (&record.image, || self.kept(record));
-        let open = || {
-            let (storage, entry) = self.file(image, None)?;
-            let Kind::Archive(format) = storage.kind_by_content(&entry)? else { bail!("it is no longer an archive") };
-            Ok((storage.open(&entry)?, format))
-        };
-        let photo = match self.loose_photo(image) {
-            Ok(Some(photo)) => Ok(photo),
-            Ok(None) => self.archives.member((&image.source, image.item), kept, open),
-            Err(error) => kept().ok_or(error),
-        };
-        record.verified(photo.with_context(|| format!("cannot read {} in {}", image.file, image.source))?)
+        let ImageId { file, source, .. } = &record.image;
+        let photo = self.fetch(record, || self.kept(record)).with_context(|| {
+            let is_gone = self.settings().source_of(&record.image).is_some_and(|(source, _)| source.is_gone());
+            format!("cannot read {file} in {source}{}", if is_gone { SourceName::IF_MOVED } else { "" })
+        });
+        record.verified(photo?)
     }
 
     fn keep_photo(&self, record: &Record) -> anyhow::Result<()> {
