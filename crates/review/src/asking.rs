@@ -1,8 +1,7 @@
 //! Asks a person about single cells, and reasons again with the answers, until the grid is certain.
 
 use half::f16;
-use ninefold_pipeline::Solution;
-use ninefold_record::{Reason, SeenCell, SeenGrid};
+use ninefold_record::{Reason, Record, SeenCell, SeenGrid};
 use ninefold_sudoku::{Cell, Digit, Grid, Mark};
 use serde::{Deserialize, Serialize};
 
@@ -49,7 +48,7 @@ impl Answer {
 }
 
 /// Whether what speaks against the reading is what some cells hold.
-pub(crate) fn can_settle(reason: Reason) -> bool {
+fn can_settle(reason: Reason) -> bool {
     use Reason::{DoubtfulCell, DoubtfulMistake, LowConfidence, Repaired, RivalSolution};
     matches!(reason, DoubtfulMistake | DoubtfulCell | RivalSolution | Repaired | LowConfidence)
 }
@@ -74,14 +73,13 @@ pub(crate) fn with_answers(seen: &SeenGrid, answers: &[Answer]) -> Option<SeenGr
     Some(seen)
 }
 
-/// `solution` is of the grid as it is `seen` with these `answers`.
-pub(crate) fn next(seen: &SeenGrid, Solution { reading, failure, .. }: &Solution, answers: &[Answer]) -> Next {
+/// `record` is of the grid as it is `seen` with these `answers`.
+pub(crate) fn next(seen: &SeenGrid, &Record { ref reading, reason, .. }: &Record, answers: &[Answer]) -> Next {
     let (digits, givens) = (reading.digits.unwrap_or_default(), reading.givens.unwrap_or_default());
     let is_heeded = |answer: &Answer| {
         let has_role = |cell| answer.is_clue.is_none_or(|is_clue| is_clue == givens[cell].is_some());
         answer.cell().is_some_and(|cell| digits.number(cell) == answer.digit && has_role(cell))
     };
-    let reason = failure.as_ref().map(|failure| failure.reason);
     if !answers.iter().all(is_heeded) || !reason.is_none_or(can_settle) {
         return Next::ShowWhole;
     }

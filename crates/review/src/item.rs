@@ -64,7 +64,7 @@ impl OnPage {
         if let Some(seen) = seen.filter(|_| record.reading.doubts.is_none() && record.reading.digits.is_some()) {
             record.reading.doubts = Some(doubts::worked_out(&record, seen, &read(seen, settings).reading));
         }
-        let askable = seen.filter(|_| record.reason.is_some_and(asking::can_settle));
+        let askable = seen.filter(|_| record.is_doubtful());
         let other = |other: &Record| {
             let own = other.id().filter(|&own| own != id)?;
             Some(Other { id: own, grid: other.grid, corners: decisions.outline(other)? })
@@ -74,7 +74,7 @@ impl OnPage {
             lattice: seen.map(|seen| seen.lattice),
             placed: false,
             answers: Vec::new(),
-            next: askable.map_or(Next::ShowWhole, |seen| asking::next(seen, &read(seen, settings), &[])),
+            next: askable.map_or(Next::ShowWhole, |seen| asking::next(seen, &record, &[])),
             decision: decisions.about(&record).cloned(),
             revision: decisions.revision(id),
             others: decisions.with_room_for_more(&self.records).iter().filter_map(other).collect(),
@@ -86,9 +86,8 @@ impl OnPage {
     pub(crate) fn answered(&self, item: Item, answers: Vec<Answer>, settings: &Settings) -> anyhow::Result<Item> {
         let seen = self.perceived.grid_of(&item.record).and_then(|seen| asking::with_answers(seen, &answers));
         let seen = seen.context(Unfit("the grid has no such cell"))?;
-        let solution = read(&seen, settings);
-        let next = asking::next(&seen, &solution, &answers);
-        Ok(Item { answers, next, ..item.reading(solution) })
+        let item = item.reading(read(&seen, settings));
+        Ok(Item { next: asking::next(&seen, &item.record, &answers), answers, ..item })
     }
 }
 
