@@ -4,6 +4,7 @@
 use ninefold_bundle::Bundle;
 use ninefold_sudoku::Cell;
 
+use crate::finder::Proposal;
 use crate::network::Viewer;
 use crate::runtime::Runtime;
 use crate::{Lattice, NetworkError, Picture, Point, Quad, finder, tracer, tracer_view};
@@ -25,9 +26,11 @@ const MIN_CELL_PIXELS: f32 = 9.0;
 const MAX_ASPECT: f32 = 2.4;
 /// A grid smaller than this share of its pane may have siblings that the thumbnail was too coarse for.
 const SMALL_GRID: f32 = 0.42;
-/// The corners of a proposal under this share of its view are too rough to trace from. The finder looks at it again, in
-/// a view of so many times its size.
+/// The finder looks again at a proposal under this share of its view, whose corners are too rough to trace from; and at a
+/// mere hint, up to the second share.
 const ROUGH: f32 = 0.24;
+const HINTED: f32 = 0.4;
+/// The side of that view, in sides of the proposal.
 const ZOOMED: f32 = 2.3;
 /// The side of each closer view, as a share of its pane's.
 const CLOSER: f32 = 0.6;
@@ -111,11 +114,14 @@ impl Locator {
             let is_known = |quad: &Quad| {
                 known[index].iter().any(|grid| grid.sureness >= SURE && overlap(quad, &grid.lattice.corners()))
             };
-            let worth_tracing = |quad: &Quad| {
-                quad.size() >= 8.0 * MIN_CELL_PIXELS && quad.elongation() <= MAX_ELONGATION && !is_known(quad)
+            let worth_tracing = |Proposal { corners: quad, is_firm }: &Proposal| {
+                (*is_firm || quad.size() < HINTED * view.size())
+                    && quad.size() >= 8.0 * MIN_CELL_PIXELS
+                    && quad.elongation() <= MAX_ELONGATION
+                    && !is_known(quad)
             };
-            for quad in quads.into_iter().filter(worth_tracing).take(MAX_PROPOSALS) {
-                let list = if quad.size() < ROUGH * view.size() { &mut rough } else { &mut fit };
+            for Proposal { corners: quad, is_firm } in quads.into_iter().filter(worth_tracing).take(MAX_PROPOSALS) {
+                let list = if !is_firm || quad.size() < ROUGH * view.size() { &mut rough } else { &mut fit };
                 if !list.iter().any(|(of, listed)| *of == index && shift(listed, &quad.upright()) < SETTLED) {
                     list.push((index, quad.upright()));
                 }
