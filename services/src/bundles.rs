@@ -1,7 +1,7 @@
 //! Bundles in work storage, in folders named after their content, so that runs of different models share one fleet.
 
 use anyhow::Context;
-use ninefold_bundle::{Bundle, Digest, Files};
+use ninefold_model::{Bundle, Digest, Files};
 use ninefold_sources::s3::{S3, S3Error, S3Url};
 
 /// Uploads whichever of the bundle's files `models` lacks, and returns their folder.

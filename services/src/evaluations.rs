@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use ninefold_bundle::Digest;
 use ninefold_evaluate::{Profile, evaluate};
 use ninefold_labels::{LabelError, Labels};
+use ninefold_model::Digest;
 use ninefold_sources::s3::{Object, ObjectReader, S3, S3Error, S3Url};
 use tokio::runtime::Handle;
 

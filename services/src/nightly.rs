@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Context as _;
 use chrono::{DateTime, Utc};
-use ninefold_bundle::{Bundle, Catalogue};
 use ninefold_evaluate::{Contest, GateLimits, GateVerdict};
 use ninefold_labels::Labels;
+use ninefold_model::{Bundle, Catalogue};
 use ninefold_reason::Mode;
 use ninefold_record::{Settings, StoredRun};
 use ninefold_sources::s3::{Access, S3, S3Error, S3Storage, S3Url};
@@ -121,7 +121,7 @@ fn may_pass(error: &anyhow::Error) -> bool {
         error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::NotFound);
     !(is_bad_labels(error)
         || is_missing
-        || error.is::<ninefold_bundle::CatalogueError>()
+        || error.is::<ninefold_model::CatalogueError>()
         || error.downcast_ref().is_some_and(S3Error::is_permanent)
         || matches!(error.downcast_ref(), Some(StoreError::NoSuchRun(_) | StoreError::Refused(_))))
 }

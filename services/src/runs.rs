@@ -1,7 +1,7 @@
 //! Steering a run where that takes both Postgres and work storage.
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use ninefold_bundle::Bundle;
+use ninefold_model::Bundle;
 use ninefold_record::Settings;
 use ninefold_sources::s3::{S3, S3Error, S3Url};
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, bail};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use ninefold_bundle::{Bundle, Digest};
+use ninefold_model::{Bundle, Digest};
 use ninefold_record::{
     Address, Decision, Effort, Entry, ImageId, ImageRecords, Notes, Perceived, Record, Settings, StoredRun, Visit,
 };

@@ -4,8 +4,8 @@ use std::io::{self, Read};
 
 use anyhow::Context;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use ninefold_bundle::{Bundle, Digest, Digesting};
 use ninefold_labels::Labels;
+use ninefold_model::{Bundle, Digest, Digesting};
 use ninefold_record::{Failure, Settings};
 use ninefold_sources::s3::{Access, Object, S3, S3Url};
 use ninefold_sources::{Archive, Change, FileEntry, MAX_FILE_BYTES, SkipCounts, Source, add_skips};

@@ -61,7 +61,7 @@ fn every_mode_solves_a_clean_photo_and_is_recorded() {
 
 #[test]
 fn the_default_bundle_stays_under_five_megabytes() {
-    assert!(ninefold_bundle::Bundle::built_in().files().values().map(|bytes| bytes.len()).sum::<usize>() < 5_000_000);
+    assert!(ninefold_model::Bundle::built_in().files().values().map(|bytes| bytes.len()).sum::<usize>() < 5_000_000);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Ranks the labels that are probably wrong.
 
-use ninefold_bundle::Calibration;
 use ninefold_labels::Labels;
+use ninefold_model::Calibration;
 use ninefold_record::{ImageId, Reason, StoredRun};
 use ninefold_sudoku::{Cell, Digit, Solutions, check};
 use serde::Serialize;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ninefold_bundle::{Catalogue, KnownPuzzles, PuzzleId};
 use ninefold_labels::Labels;
+use ninefold_model::{Catalogue, KnownPuzzles, PuzzleId};
 use ninefold_record::StoredRun;
 use serde::{Deserialize, Serialize};
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ninefold_bundle::ModelId;
 use ninefold_labels::{Labels, MAX_VALUES};
+use ninefold_model::ModelId;
 use ninefold_record::StoredRun;
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! How one reading stands against its label.
 
-use ninefold_bundle::PuzzleId;
 use ninefold_labels::Label;
+use ninefold_model::PuzzleId;
 use ninefold_record::{Mistake, Reading};
 use ninefold_sudoku::Grid;
 

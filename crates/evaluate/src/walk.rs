@@ -1,7 +1,7 @@
 //! Streams a run beside its labels, and scores each labelled grid. Everything else in this crate is a sum over it.
 
-use ninefold_bundle::Calibration;
 use ninefold_labels::{LabelError, Labels, Matcher};
+use ninefold_model::Calibration;
 use ninefold_record::{ImageRecords, Reading, Record, SeenGrid, Status, StoredRun};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

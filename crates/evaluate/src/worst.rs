@@ -1,6 +1,6 @@
 //! Keeps the cases that most need to be looked at.
 
-use ninefold_record::{Lattice, Reading, Record};
+use ninefold_record::{Crossings, Reading, Record};
 use ninefold_sudoku::Grid;
 
 use crate::walk::Scored;
@@ -11,7 +11,7 @@ const KEPT: usize = 12;
 #[derive(Clone, Debug)]
 pub struct Case {
     pub record: Record,
-    pub lattice: Option<Lattice>,
+    pub lattice: Option<Crossings>,
     pub label: Grid,
     pub wrong: bool,
     badness: f64,

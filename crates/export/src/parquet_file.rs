@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use ninefold_bundle::Calibration;
+use ninefold_model::Calibration;
 use ninefold_sudoku::{Cell, Mark};
 use parquet::basic::{Compression, LogicalType, Type as PhysicalType};
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int64Type};

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use ninefold_bundle::{Digest, PuzzleId};
+use ninefold_model::{Digest, PuzzleId};
 use ninefold_record::{Corners, Decision, Decisions, Mistake, Reading, Record, SeenGrid, Status, StoredRun, Verdict};
 use ninefold_sudoku::Grid;
 use ninefold_vision::Lattice;

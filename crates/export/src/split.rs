@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use ninefold_bundle::PuzzleId;
+use ninefold_model::PuzzleId;
 use serde::Serialize;
 
 /// Names, with shares that add up to one.

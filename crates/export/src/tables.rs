@@ -2,7 +2,7 @@
 
 use std::io::{BufWriter, Write};
 
-use ninefold_bundle::{Digest, PuzzleId};
+use ninefold_model::{Digest, PuzzleId};
 use ninefold_record::{Decisions, ImageId, Reading, Reason, StoredRun};
 use serde::Serialize;
 use serde_json::{Map, Value};

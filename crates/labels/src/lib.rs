@@ -15,7 +15,7 @@ pub mod text;
 
 use std::io::{self, Read, Write};
 
-use ninefold_bundle::{Digest, PuzzleId};
+use ninefold_model::{Digest, PuzzleId};
 use ninefold_record::Corners;
 use ninefold_sources::{Kind, Storage};
 use ninefold_sudoku::{Candidates, Grid, Solutions};

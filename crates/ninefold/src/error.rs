@@ -2,10 +2,10 @@
 
 use std::io;
 
-use ninefold_bundle::{BundleError, CatalogueError};
+use ninefold_model::runtime::RuntimeError;
+use ninefold_model::{BundleError, CatalogueError};
 use ninefold_record::FolderError;
 use ninefold_vision::NetworkError;
-use ninefold_vision::runtime::RuntimeError;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

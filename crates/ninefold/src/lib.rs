@@ -43,13 +43,13 @@ pub mod servers;
 
 pub use error::Error;
 pub use job::{Event, Job, NewRules, Outcome, Progress};
-pub use ninefold_bundle::{Bundle, Catalogue};
+pub use ninefold_model::runtime::{Device, Runtime};
+pub use ninefold_model::{Bundle, Catalogue};
 pub use ninefold_reason::{Limits, Mode, Objective};
 pub use ninefold_record::{
     Corners, Correction, Failure, Mistake, Reading, Reason, Record, Reviewed, RunFolder, Status, StoredRun, Tally,
 };
 pub use ninefold_sudoku::Grid;
-pub use ninefold_vision::runtime::{Device, Runtime};
 pub use opener::{AnyRun, Opener};
 pub use puzzles::{Check, Conflict, Count, Found, Optimum, Solved, check, reason, solve, usual_gamma};
 pub use reader::{Image, Reader};

@@ -1,6 +1,6 @@
 //! What needs no image: solving a puzzle, checking a page against its clues, and reasoning from probabilities.
 
-use ninefold_bundle::Calibration;
+use ninefold_model::Calibration;
 use ninefold_reason::{Limits, Objective, Outcome, Path, Probabilities, optimise};
 use ninefold_record::Mistake;
 use ninefold_sudoku::{Candidates, Cell, Grid, Solutions};

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use ninefold_bundle::Bundle;
+use ninefold_model::Bundle;
 use ninefold_pipeline::Solver;
 use ninefold_reason::Mode;
 use ninefold_record::{ImageRecords, Perceived, RunFolder, RunWriter, Settings, State, StoredRun};

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use chrono::{SecondsFormat, Utc};
-use ninefold_bundle::{Bundle, Catalogue, CatalogueError, Listed};
+use ninefold_model::{Bundle, Catalogue, CatalogueError, Listed};
 #[cfg(feature = "services")]
 use {
     crate::servers::{tokio, work_storage},

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use ninefold_vision::runtime::{Device, Runtime};
+use ninefold_model::runtime::{Device, Runtime};
 
 use crate::Error;
 

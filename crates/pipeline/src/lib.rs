@@ -1,7 +1,7 @@
 //! The two stages of the main job, each a plain function over a batch. `run` joins them with channels and the
 //! services with queues, so both give the same records.
 
-mod budget;
+mod allowance;
 mod perceive;
 mod solve;
 
@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ninefold_record::{Failure, Reason};
 
-pub use budget::{Budget, Share};
+pub use allowance::{Allowance, Share};
 pub use perceive::{Input, Perceiver};
 pub use solve::{Solution, Solver};
 

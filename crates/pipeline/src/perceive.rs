@@ -1,12 +1,14 @@
 //! The perception stage: from the bytes of images to logits.
 
 use half::f16;
-use ninefold_bundle::{Bundle, Digest};
+use ninefold_model::runtime::Runtime;
+use ninefold_model::{Bundle, Digest};
 use ninefold_record::{Failure, ImageId, Page, Perceived, Reason, SeenCell, SeenGrid};
-use ninefold_vision::runtime::Runtime;
-use ninefold_vision::{DecodeError, MAX_PAGES, NetworkError, Picture, Quad, Reader, Sighting, decoding_memory, pages};
+use ninefold_vision::{
+    DecodeError, GridReader, MAX_PAGES, NetworkError, Picture, Quad, Sighting, decoding_memory, pages,
+};
 
-use crate::{Budget, surviving};
+use crate::{Allowance, surviving};
 
 /// Pictures are read together until they have this many pixels. More would leave the processor's cache between
 /// decoding and cutting, and lets memory grow with the size of the photos.
@@ -19,7 +21,7 @@ const BATCH_BYTES: usize = 2 << 20;
 const GPU_FACTOR: usize = 8;
 /// A photo that takes more bytes than this to decode waits for its share of what all such photos may take at once.
 const LARGE: u64 = 64 << 20;
-static LARGE_PHOTOS: Budget = Budget::new(1 << 30);
+static LARGE_PHOTOS: Allowance = Allowance::new(1 << 30);
 
 /// An image file, or the reason why its bytes could not be had.
 pub struct Input {
@@ -42,7 +44,7 @@ impl Input {
 
 /// Holds one set of networks, for one thread.
 pub struct Perceiver {
-    reader: Reader,
+    reader: GridReader,
     pixels_together: f32,
     decode: fn(&[u8]) -> Result<Picture, DecodeError>,
 }
@@ -50,7 +52,7 @@ pub struct Perceiver {
 impl Perceiver {
     pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
         Ok(Self {
-            reader: Reader::new(runtime, bundle)?,
+            reader: GridReader::new(runtime, bundle)?,
             pixels_together: PIXELS_TOGETHER[usize::from(runtime.is_on_gpu())],
             decode: ninefold_vision::decode,
         })
@@ -97,7 +99,7 @@ impl Perceiver {
         Ok(results)
     }
 
-    /// As [`Reader::read_at`].
+    /// As [`GridReader::read_at`].
     pub fn perceive_at(&mut self, picture: &Picture, corners: Quad, upright: bool) -> Result<SeenGrid, NetworkError> {
         Ok(seen(&self.reader.read_at(picture, corners, upright)?))
     }
@@ -154,7 +156,7 @@ fn seen(sighting: &Sighting) -> SeenGrid {
 
 #[cfg(test)]
 mod tests {
-    use ninefold_vision::runtime::Device;
+    use ninefold_model::runtime::Device;
 
     use super::*;
 

@@ -1,6 +1,6 @@
 //! The solving stage: from logits to records. It needs neither the images nor ONNX Runtime.
 
-use ninefold_bundle::Calibration;
+use ninefold_model::Calibration;
 use ninefold_reason::{Alternative, Assessment, Doubt, Mode, Path, assess};
 use ninefold_record::{
     CellDoubt, Corners, Correction, Failure, Mistake, Page, Perceived, Reading, Reason, Record, SeenGrid, Status,

@@ -1,7 +1,7 @@
 //! The verdict on one grid. Its reading has rivals, their odds add up to one confidence, and one threshold on that
 //! decides whether it is solved. If not, the strongest rival gives the reason.
 
-use ninefold_bundle::Calibration;
+use ninefold_model::Calibration;
 use ninefold_sudoku::{Cell, Digit, Grid, PerCell, Sheet};
 
 use crate::page::Page;

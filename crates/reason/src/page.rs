@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use ninefold_bundle::Calibration;
+use ninefold_model::Calibration;
 use ninefold_sudoku::{Cell, Digit, Grid, Mark, PerCell, Sheet};
 
 use crate::Probabilities;

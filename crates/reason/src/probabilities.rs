@@ -1,7 +1,7 @@
 //! The input of reasoning: for each cell, the probability of blank, the clues 1-9 and the entries 1-9. To the
 //! paper, clues are what is printed, and entries what is handwritten.
 
-use ninefold_bundle::{Calibration, Logits};
+use ninefold_model::{Calibration, Logits};
 use ninefold_sudoku::{Cell, Digit, Mark, PerCell, Sheet};
 
 /// Rounded probabilities add up to one only roughly. Scores or percentages miss it by far more than this.

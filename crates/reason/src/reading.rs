@@ -1,7 +1,7 @@
 //! From the optimum of a mode to the reading that a record gives. The optimiser finds a valid grid even in noise, so a
 //! page that takes too much repair is given as the network sees it.
 
-use ninefold_bundle::Calibration;
+use ninefold_model::Calibration;
 use ninefold_sudoku::{Cell, Digit, Grid, Mark, Sheet, Solutions, check};
 
 use crate::optimise::solve;

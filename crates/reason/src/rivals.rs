@@ -1,6 +1,6 @@
 //! The other things that may be true of a page, each with how far the chosen reading leads it.
 
-use ninefold_bundle::Calibration;
+use ninefold_model::Calibration;
 use ninefold_sudoku::{Cell, Digit, Grid, Mark, PerCell, Sheet, Solutions};
 
 use crate::costs::{Table, from_nats, to_nats};

@@ -1,7 +1,7 @@
 //! The optimiser and the verdict, on probabilities made up for the purpose.
 
 use fastrand::Rng;
-use ninefold_bundle::Calibration;
+use ninefold_model::Calibration;
 use ninefold_reason::{
     Answer, Assessment, Doubt, Limits, Mode, Objective, Outcome, Path, Probabilities, Sight, assess, optimise,
 };

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use chrono::{DateTime, SubsecRound, Utc};
-use ninefold_bundle::Digest;
+use ninefold_model::Digest;
 use ninefold_sudoku::Grid;
 use serde::{Deserialize, Serialize};
 

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use ninefold_bundle::{Bundle, Digest};
+use ninefold_model::{Bundle, Digest};
 use serde::Deserialize;
 
 use crate::manifest::FORMAT;

@@ -11,7 +11,7 @@ use crate::{Reason, Record, Status};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
     pub address: Address,
-    /// The [prefix](ninefold_bundle::Digest::prefix) of its image's hash.
+    /// The [prefix](ninefold_model::Digest::prefix) of its image's hash.
     pub image: u64,
     pub page: u16,
     pub grid: u8,
@@ -27,7 +27,7 @@ pub type Address = [u64; 2];
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct GridId {
-    /// The [prefix](ninefold_bundle::Digest::prefix) of its image's hash.
+    /// The [prefix](ninefold_model::Digest::prefix) of its image's hash.
     pub image: u64,
     pub page: u16,
     pub grid: u8,

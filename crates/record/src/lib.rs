@@ -18,7 +18,7 @@ pub use folder::{FolderError, RunFolder};
 pub use index::{Address, Entry, GridId};
 pub use manifest::{ArchiveRead, Effort, RunManifest, Settings, SourceName, State};
 pub use notes::{Finding, Hold, Notes, Reviewed};
-pub use perceived::{FrameError, Lattice, Page, Perceived, SeenCell, SeenGrid};
+pub use perceived::{Crossings, FrameError, Page, Perceived, SeenCell, SeenGrid};
 pub use record::{CellDoubt, Corners, Correction, Failure, ImageId, Mistake, Reading, Reason, Record, Status};
 pub use stored::{ImageRecords, StoredRun, Visit};
 pub use tally::Tally;

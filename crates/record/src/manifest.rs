@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ninefold_bundle::{Bundle, Calibration, ModelId};
+use ninefold_model::{Bundle, Calibration, ModelId};
 use ninefold_reason::{Mode, RULES};
 use serde::{Deserialize, Serialize};
 

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use ninefold_bundle::{Calibration, Digest, Logits};
+use ninefold_model::{Calibration, Digest, Logits};
 use ninefold_reason::{Probabilities, Sight};
 use ninefold_sudoku::{Mark, PerCell};
 use serde::{Deserialize, Serialize};
@@ -37,7 +37,7 @@ pub enum Page {
 }
 
 /// The crossings of a grid's lines: `[row][column]` of `[x, y]`, from the puzzle's own top left.
-pub type Lattice = [[[f32; 2]; 10]; 10];
+pub type Crossings = [[[f32; 2]; 10]; 10];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SeenGrid {
@@ -47,7 +47,7 @@ pub struct SeenGrid {
     pub orientation: f32,
     pub mirrored: bool,
     #[serde(skip)]
-    pub lattice: Lattice,
+    pub lattice: Crossings,
     #[serde(skip)]
     pub cells: PerCell<SeenCell>,
 }

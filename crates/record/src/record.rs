@@ -1,6 +1,6 @@
 //! One line of `results.jsonl`: a grid that was found, or an image with none.
 
-use ninefold_bundle::Digest;
+use ninefold_model::Digest;
 use ninefold_sudoku::{Cell, Digit, Grid};
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use ninefold_bundle::{Bundle, Calibration, Digest};
+use ninefold_model::{Bundle, Calibration, Digest};
 
 use crate::{Address, Decision, Effort, Entry, Notes, Perceived, Record, Settings};
 

@@ -8,7 +8,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use ninefold_bundle::Bundle;
+use ninefold_model::Bundle;
 use ninefold_reason::RULES;
 
 use crate::folder::{INDEX, LOCK, LOGITS, MANIFEST, MODEL, RESULTS, at};

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Context;
-use ninefold_bundle::Digest;
 use ninefold_export::pictures;
+use ninefold_model::Digest;
+use ninefold_model::runtime::Runtime;
 use ninefold_record::{
     Checked, Corners, Decision, Decisions, Entry, Finding, GridId, Reason, Revision, StoredRun, Verdict,
 };
 use ninefold_sudoku::Cell;
 use ninefold_vision::Lattice;
-use ninefold_vision::runtime::Runtime;
 use serde::Serialize;
 
 use crate::asking::Answer;

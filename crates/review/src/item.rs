@@ -3,7 +3,7 @@
 use anyhow::Context;
 use ninefold_pipeline::{Solution, Solver};
 use ninefold_record::{
-    Corners, Decision, Decisions, GridId, ImageRecords, Lattice, Perceived, Reason, Record, Revision, SeenGrid,
+    Corners, Crossings, Decision, Decisions, GridId, ImageRecords, Perceived, Reason, Record, Revision, SeenGrid,
     Settings, Status,
 };
 use ninefold_sudoku::{Grid, Solutions, check};
@@ -18,7 +18,7 @@ pub(crate) struct Item {
     id: GridId,
     #[serde(flatten)]
     record: Record,
-    lattice: Option<Lattice>,
+    lattice: Option<Crossings>,
     /// Whether it was read at corners that a person placed.
     placed: bool,
     /// What a person has said that some cells hold, and what follows from that.

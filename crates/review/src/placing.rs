@@ -3,9 +3,9 @@
 use std::sync::Mutex;
 
 use ninefold_export::pictures;
+use ninefold_model::runtime::Runtime;
 use ninefold_pipeline::Perceiver;
 use ninefold_record::{Corners, Record, SeenGrid, StoredRun};
-use ninefold_vision::runtime::Runtime;
 use ninefold_vision::{Point, Quad, decode};
 
 use crate::desk::{Unfit, lock};

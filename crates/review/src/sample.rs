@@ -1,8 +1,8 @@
 //! Solved grids that are drawn at random, and what people's decisions about them say of all the others.
 
 use anyhow::Context;
-use ninefold_bundle::Digest;
 use ninefold_evaluate::most_wrong;
+use ninefold_model::Digest;
 use ninefold_record::{Checked, Decision, Decisions, Entry, Finding, Record, StoredRun, Verdict};
 
 #[derive(Clone, Copy, Debug)]

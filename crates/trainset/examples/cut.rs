@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use ninefold_bundle::Bundle;
+use ninefold_model::Bundle;
+use ninefold_model::runtime::{Device, Runtime};
 use ninefold_synth::{Atlas, Studio};
 use ninefold_trainset::{Crop, Purpose, cut, generated, labelled};
-use ninefold_vision::Reader;
-use ninefold_vision::runtime::{Device, Runtime};
+use ninefold_vision::GridReader;
 
 #[derive(Parser)]
 struct Args {
@@ -37,7 +37,7 @@ enum Origin {
 fn main() -> anyhow::Result<()> {
     let Args { out, kinds, count, seed, model, from } = Args::parse();
     let (runtime, bundle) = (Runtime::load(Device::Cpu, false, |news| eprintln!("{news}"))?, Bundle::open(&model)?);
-    let reader = || Ok(Reader::new(&runtime, &bundle)?);
+    let reader = || Ok(GridReader::new(&runtime, &bundle)?);
     let for_locating = kinds.iter().any(|kind| matches!(kind, Crop::Finder | Crop::Tracer));
     match from {
         Origin::Generated { fonts, hands } => {

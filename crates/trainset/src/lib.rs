@@ -12,8 +12,8 @@ use std::sync::Mutex;
 
 use anyhow::Context;
 use fastrand::Rng;
-use ninefold_bundle::Manifest;
-use ninefold_vision::Reader;
+use ninefold_model::Manifest;
+use ninefold_vision::GridReader;
 use rayon::prelude::*;
 
 pub use photos::{Example, LabelledPhoto, Purpose, generated, labelled};
@@ -45,7 +45,7 @@ impl Crop {
         self,
         example: &Example,
         rng: &mut Rng,
-        reader: &mut Reader,
+        reader: &mut GridReader,
         manifest: &Manifest,
     ) -> anyhow::Result<Vec<u8>> {
         let mut out = Vec::new();
@@ -68,8 +68,8 @@ pub fn cut(
     kinds: &[Crop],
     seeds: std::ops::Range<u64>,
     manifest: &Manifest,
-    reader: impl Fn() -> anyhow::Result<Reader>,
-    example: impl Fn(u64, &mut Rng, &mut Reader) -> anyhow::Result<Option<Example>> + Sync,
+    reader: impl Fn() -> anyhow::Result<GridReader>,
+    example: impl Fn(u64, &mut Rng, &mut GridReader) -> anyhow::Result<Option<Example>> + Sync,
 ) -> anyhow::Result<()> {
     let create = |kind: &Crop| {
         let path = prefix.with_extension(kind.to_string());

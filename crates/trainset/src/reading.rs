@@ -2,11 +2,11 @@
 
 use fastrand::Rng;
 use half::f16;
-use ninefold_bundle::Manifest;
+use ninefold_model::Manifest;
 use ninefold_sudoku::{Cell, Mark};
 use ninefold_synth::Dice;
 use ninefold_vision::{
-    CELL_SPAN, CellScores, Cutter, EMPTY_SPOT, Homography, Lattice, NetworkError, Point, Quad, Reader, page_input,
+    CELL_SPAN, CellScores, Cutter, EMPTY_SPOT, GridReader, Homography, Lattice, NetworkError, Point, Quad, page_input,
 };
 
 use crate::Example;
@@ -50,7 +50,7 @@ pub(crate) fn quick_rows(example: &Example, rng: &mut Rng, manifest: &Manifest, 
 pub(crate) fn careful_rows(
     example: &Example,
     rng: &mut Rng,
-    reader: &mut Reader,
+    reader: &mut GridReader,
     manifest: &Manifest,
     out: &mut Vec<u8>,
 ) -> Result<(), NetworkError> {
@@ -70,7 +70,7 @@ pub(crate) fn careful_rows(
 pub(crate) fn page_rows(
     example: &Example,
     rng: &mut Rng,
-    reader: &mut Reader,
+    reader: &mut GridReader,
     manifest: &Manifest,
     out: &mut Vec<u8>,
 ) -> Result<(), NetworkError> {

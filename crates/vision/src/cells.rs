@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ninefold_bundle::log_sum_exp;
+use ninefold_model::log_sum_exp;
 use ninefold_sudoku::{Cell, Mark};
 
 use crate::{Homography, Lattice, Point, Quad, Tones};

@@ -1,12 +1,12 @@
 //! Someone else's cell classifier, in a bundle that `model pack` has made. Our own networks still locate the grid,
 //! turn it upright, and say whatever the classifier has no class for.
 
-use ninefold_bundle::{Bundle, ClassZero, ClassifierSpec, Framing, Logits, log_sum_exp};
+use ninefold_model::{Bundle, ClassZero, ClassifierSpec, Framing, Logits, log_sum_exp};
 use ninefold_sudoku::{Cell, Mark, PerCell};
 
 use crate::network::{Network, failure};
-use crate::runtime::Runtime;
 use crate::{CellScores, Lattice, NetworkError, Picture};
+use ninefold_model::runtime::Runtime;
 
 /// A crop with less contrast than this many grey levels is not stretched to the full range: it is empty.
 const LEAST_RANGE: f32 = 40.0;

@@ -1,13 +1,13 @@
 //! Locates the grids in a batch of pictures. An ordinary photo takes one look by the finder and one by the tracer;
 //! only pictures that stay in doubt pay for more.
 
-use ninefold_bundle::Bundle;
+use ninefold_model::Bundle;
 use ninefold_sudoku::Cell;
 
 use crate::finder::Proposal;
 use crate::network::Viewer;
-use crate::runtime::Runtime;
-use crate::{Lattice, NetworkError, Picture, Point, Quad, finder, tracer, tracer_view};
+use crate::{Lattice, Located, NetworkError, Picture, Point, Quad, finder, tracer, tracer_view};
+use ninefold_model::runtime::Runtime;
 
 /// Below this sureness, a lattice is not a grid.
 const MIN_SURENESS: f32 = 0.35;
@@ -36,14 +36,6 @@ const ZOOMED: f32 = 2.3;
 const CLOSER: f32 = 0.6;
 /// A grid with fewer cells than this in the picture is a neighbour at its edge, not its subject.
 const MIN_CELLS_IN_FRAME: usize = 64;
-
-#[derive(Clone, Debug)]
-pub struct Located {
-    /// Counted from the corner that is nearest to the picture's top left.
-    pub lattice: Lattice,
-    /// From 0 to 1.
-    pub sureness: f32,
-}
 
 pub struct Locator {
     finder: Viewer,

@@ -2,12 +2,12 @@
 
 use std::fmt::Debug;
 
-use ninefold_bundle::{Bundle, NetworkSpec};
+use ninefold_model::{Bundle, NetworkSpec};
 use ort::session::Session;
 use ort::value::{PrimitiveTensorElementType, TensorRef};
 
-use crate::runtime::Runtime;
 use crate::{Cutter, Picture, Quad, Tones};
+use ninefold_model::runtime::Runtime;
 
 /// Input pixels in one call, on the CPU and on a GPU. More would push a layer's activations out of the processor's
 /// cache, or take over 100 MB of the device's memory for each thread.

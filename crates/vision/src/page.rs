@@ -4,13 +4,13 @@
 //!
 //! The page network is not told where a cell lies, and learns from pages of random digits, so it cannot learn the rules.
 
-use ninefold_bundle::{Bundle, Manifest, PageInput, PageOutput, log_sum_exp};
+use ninefold_model::{Bundle, Manifest, PageInput, PageOutput, log_sum_exp};
 use ninefold_sudoku::{Cell, Mark, PerCell};
 
 use crate::cells::KINDS;
 use crate::network::Network;
-use crate::runtime::Runtime;
 use crate::{CellScores, Lattice, NetworkError, Picture, typeface};
+use ninefold_model::runtime::Runtime;
 
 /// The row of each cell, as the manifest's page network takes it.
 pub fn page_input(manifest: &Manifest, picture: &Picture, lattice: &Lattice, cells: &PerCell<CellScores>) -> Vec<f32> {

@@ -1,15 +1,15 @@
 //! Reads a batch of pictures: locates their grids, turns each upright, scores every cell with the quick network
 //! and the doubtful ones again with the careful one, and weighs each against its page.
 
-use ninefold_bundle::{Bundle, SecondLook};
+use ninefold_model::{Bundle, SecondLook};
 use ninefold_sudoku::{Candidates, Cell, Mark, PerCell, Sheet, check};
 
 use crate::cells::{CAREFUL_OUTPUTS, Pose, QUICK_OUTPUTS};
 use crate::classifier::Classifier;
 use crate::network::Viewer;
 use crate::page::PageNetwork;
-use crate::runtime::Runtime;
 use crate::{CellScores, Lattice, Locator, NetworkError, Picture, Quad};
+use ninefold_model::runtime::Runtime;
 
 /// One cell in this many is scored first, to turn most sideways grids before the others are cut.
 const PROBE_EVERY: usize = 4;
@@ -38,7 +38,7 @@ pub struct Sighting {
 }
 
 /// Holds one set of networks, for one thread.
-pub struct Reader {
+pub struct GridReader {
     pub locator: Locator,
     quick: Viewer,
     careful: Viewer,
@@ -55,7 +55,7 @@ struct Draft<'a> {
     cells: PerCell<Option<CellScores>>,
 }
 
-impl Reader {
+impl GridReader {
     pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
         Ok(Self {
             locator: Locator::new(runtime, bundle)?,

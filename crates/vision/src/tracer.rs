@@ -4,7 +4,7 @@
 use std::f32::consts::TAU;
 
 use crate::network::sigmoid;
-use crate::{Homography, Lattice, Located, Point, Quad};
+use crate::{Homography, Lattice, Point, Quad};
 
 /// Input pixels to a place.
 pub const TRACER_STRIDE: usize = 8;
@@ -28,6 +28,14 @@ pub(crate) fn outputs(side: usize) -> usize {
 pub fn tracer_view(corners: &Quad) -> Quad {
     let map = Homography::onto(corners);
     Quad::UNIT.scaled(SPAN / 9.0).map(|corner| map.apply(corner))
+}
+
+#[derive(Clone, Debug)]
+pub struct Located {
+    /// Counted from the corner that is nearest to the picture's top left.
+    pub lattice: Lattice,
+    /// From 0 to 1.
+    pub sureness: f32,
 }
 
 struct Place {

@@ -1,6 +1,6 @@
 //! A network's input for one item: its views, each as the planes that the network's manifest lists.
 
-use ninefold_bundle::{NetworkSpec, Plane};
+use ninefold_model::{NetworkSpec, Plane};
 
 use crate::{Picture, Quad};
 

@@ -1,6 +1,6 @@
 //! The services' model registry. Its bundles are in work storage.
 
-use ninefold_bundle::{Catalogue, CatalogueError};
+use ninefold_model::{Catalogue, CatalogueError};
 use sqlx::types::Json;
 
 use crate::postgres::{Store, StoreError};

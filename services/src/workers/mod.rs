@@ -20,7 +20,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, bail};
 use futures_util::FutureExt;
-use ninefold_vision::runtime::Runtime;
+use ninefold_model::runtime::Runtime;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tracing::info;

@@ -2,9 +2,9 @@
 
 use std::sync::Mutex;
 
-use ninefold_bundle::Digest;
+use ninefold_model::Digest;
+use ninefold_model::runtime::Runtime;
 use ninefold_pipeline::Perceiver;
-use ninefold_vision::runtime::Runtime;
 
 use crate::bundles;
 use crate::workers::lease::{Halt, Lease};

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use futures_util::StreamExt;
-use ninefold_bundle::Digest;
+use ninefold_model::Digest;
 use ninefold_pipeline::{Input, Perceiver, Solver};
 use ninefold_record::{Failure, Page, Perceived, Reason, Record};
 use tokio::sync::RwLock;

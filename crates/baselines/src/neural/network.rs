@@ -1,9 +1,9 @@
 //! An ONNX network from `givens`, 81 integers, to `logits`, nine for each cell. A recurrent one also takes a `state`,
 //! which starts as zeros, and gives the `next_state`.
 
-use ninefold_bundle::log_sum_exp;
+use ninefold_model::log_sum_exp;
+use ninefold_model::runtime::Runtime;
 use ninefold_sudoku::{Cell, Digit, Grid, PerCell, check};
-use ninefold_vision::runtime::Runtime;
 use ort::session::Session;
 use ort::value::TensorRef;
 

@@ -1,6 +1,6 @@
 //! The logistic map from a reading's raw log-odds to its `confidence`.
 
-use ninefold_bundle::Calibration;
+use ninefold_model::Calibration;
 use ninefold_reason::logistic;
 
 use super::Judged;

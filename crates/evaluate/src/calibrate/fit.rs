@@ -1,6 +1,6 @@
 //! Minimising a smooth loss, and choosing among models by cross-validation.
 
-use ninefold_bundle::PuzzleId;
+use ninefold_model::PuzzleId;
 use serde::Serialize;
 
 pub(super) const FOLDS: usize = 5;

@@ -1,6 +1,6 @@
 //! The threshold for `solved`: the least log-odds of `confidence`.
 
-use ninefold_bundle::Calibration;
+use ninefold_model::Calibration;
 use serde::Serialize;
 
 use super::Judged;

@@ -8,8 +8,8 @@ mod scaling;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ninefold_bundle::{Calibration, PuzzleId};
 use ninefold_labels::{LabelError, Labels};
+use ninefold_model::{Calibration, PuzzleId};
 use ninefold_pipeline::Solver;
 use ninefold_reason::Mode;
 use ninefold_record::{SeenGrid, StoredRun};

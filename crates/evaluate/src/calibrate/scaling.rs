@@ -1,7 +1,7 @@
 //! Temperature, vector and matrix scaling of the cells' logits. Each is held toward the one before by a penalty.
 
 use fastrand::Rng;
-use ninefold_bundle::{Calibration, Logits, Scaling, Weights};
+use ninefold_model::{Calibration, Logits, Scaling, Weights};
 use ninefold_sudoku::{Cell, Mark};
 use rayon::prelude::*;
 
@@ -173,7 +173,7 @@ fn scaling(rows: &[&Row], tempered: &Calibration, method: Method, stiffness: f64
 
 #[cfg(test)]
 mod tests {
-    use ninefold_bundle::PuzzleId;
+    use ninefold_model::PuzzleId;
     use ninefold_record::{SeenCell, SeenGrid};
     use ninefold_sudoku::{PerCell, Sheet};
 

@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use ninefold_bundle::{BUILT_IN, Bundle, Catalogue, ClassifierSpec, Files};
 use ninefold_labels::text::decoded;
+use ninefold_model::runtime::Device;
+use ninefold_model::{BUILT_IN, Bundle, Catalogue, ClassifierSpec, Files};
 use ninefold_pipeline::Perceiver;
-use ninefold_vision::runtime::Device;
 use serde_json::{Map, Value, json};
 
 use crate::cli::exit::{say, usage};
@@ -82,7 +82,7 @@ pub(crate) fn run(Args { action, registry: options }: Args) -> anyhow::Result<()
         Action::Pin { name } => (options.open()?.change(|catalogue| catalogue.pin(&name))?, false),
     };
     let listed = catalogue.models.iter().map(|listed| (listed.name.as_str(), listed.model, Some(&listed.added_at)));
-    let row = |(name, model, added_at): (&str, ninefold_bundle::ModelId, _)| {
+    let row = |(name, model, added_at): (&str, ninefold_model::ModelId, _)| {
         let (promoted, anchor) = (name == catalogue.promoted(), Some(name) == catalogue.anchor());
         json!({"name": name, "id": model.to_string(), "model": model, "added_at": added_at, "promoted": promoted, "anchor": anchor})
     };

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use chrono::{SecondsFormat, Utc};
-use ninefold_bundle::Bundle;
 use ninefold_evaluate::{Contest, GateLimits};
+use ninefold_model::Bundle;
 use ninefold_record::RunFolder;
 use ninefold_services::evaluations::upload_labels;
 use ninefold_services::nightly::{Plan, StandingOrder, entrant, next_time, submit_runs};

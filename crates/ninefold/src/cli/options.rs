@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use ninefold_bundle::Bundle;
+use ninefold_model::Bundle;
+use ninefold_model::runtime::{Device, Runtime};
 use ninefold_reason::Mode;
-use ninefold_vision::runtime::{Device, Runtime};
 use strum::VariantNames;
 
 use crate::cli::exit::say;

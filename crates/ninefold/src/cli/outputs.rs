@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ninefold_bundle::Bundle;
 use ninefold_labels::Labels;
+use ninefold_model::Bundle;
 use ninefold_record::RunFolder;
 use ninefold_sources::{Kind, LocalStorage, Storage};
 use same_file::is_same_file;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::BoolishValueParser;
-use ninefold_bundle::{BUILT_IN, Bundle};
+use ninefold_model::{BUILT_IN, Bundle};
 
 use crate::Registry;
 use crate::cli::exit::say;

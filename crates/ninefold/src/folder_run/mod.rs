@@ -8,7 +8,7 @@ use std::fs;
 use std::sync::Mutex;
 
 use anyhow::{Context, bail};
-use ninefold_bundle::Bundle;
+use ninefold_model::Bundle;
 use ninefold_record::{
     Address, Decision, Effort, Entry, ImageId, ImageRecords, Notes, Record, RunFolder, Settings, SourceName, State,
     StoredRun, Visit,

@@ -9,7 +9,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use ninefold_bundle::Bundle;
+use ninefold_model::Bundle;
 use ninefold_record::{ImageRecords, RunFolder, RunWriter, Settings, SourceName, State, Tally};
 use ninefold_sources::{SkipCounts, Source};
 use serde::Serialize;

@@ -6,7 +6,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
-use ninefold_bundle::Digest;
+use ninefold_model::Digest;
 use ninefold_record::{Page, Perceived, RunManifest};
 use ninefold_sources::{ArchiveError, Change, Storage, read_archive, read_limited};
 

@@ -8,11 +8,11 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use ninefold_bundle::Bundle;
+use ninefold_model::Bundle;
+use ninefold_model::runtime::{Device, Runtime};
 use ninefold_pipeline::{Input, Perceiver, Solver};
 use ninefold_reason::Mode;
 use ninefold_record::{ImageRecords, Record};
-use ninefold_vision::runtime::{Device, Runtime};
 
 pub use self::image::Image;
 use crate::Error;

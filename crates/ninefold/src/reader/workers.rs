@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use ninefold_pipeline::{Budget, Input, Perceiver, Share};
+use ninefold_pipeline::{Allowance, Input, Perceiver, Share};
 use ninefold_record::{ImageRecords, Record};
 
 use super::Reader;
@@ -48,7 +48,7 @@ impl Reader {
         feed: impl FnOnce(Emit) -> Result<T, Error> + Send,
         mut take: impl FnMut(Batch) -> Result<(), Error>,
     ) -> Result<T, Error> {
-        let (on_gpu, files) = (self.runtime.is_on_gpu(), &Budget::new(WAITING_BYTES));
+        let (on_gpu, files) = (self.runtime.is_on_gpu(), &Allowance::new(WAITING_BYTES));
         // While one thread waits for a GPU, another decodes.
         let threads = self.threads + if on_gpu { self.threads.div_ceil(4) } else { 0 };
         thread::scope(|scope| {

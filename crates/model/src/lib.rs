@@ -1,11 +1,12 @@
 //! Model bundles. A bundle is a folder of ONNX networks, a manifest that describes them, and a calibration that
-//! says how far to trust them. The networks and the calibration each have a content hash.
+//! says how far to trust them. The networks and the calibration each have a content hash. [`runtime`] runs them.
 
 mod calibration;
 mod catalogue;
 mod digest;
 mod manifest;
 mod puzzles;
+pub mod runtime;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

@@ -2,7 +2,7 @@
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
-pub struct Budget {
+pub struct Allowance {
     total: u64,
     taken: Mutex<u64>,
     freed: Condvar,
@@ -12,11 +12,11 @@ pub struct Budget {
 
 /// Returns its bytes when it is dropped.
 pub struct Share<'a> {
-    budget: &'a Budget,
+    budget: &'a Allowance,
     bytes: u64,
 }
 
-impl Budget {
+impl Allowance {
     pub const fn new(total: u64) -> Self {
         Self { total, taken: Mutex::new(0), freed: Condvar::new(), turn: Mutex::new(()) }
     }

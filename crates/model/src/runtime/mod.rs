@@ -11,10 +11,10 @@ use ort::ep::{ArenaExtendStrategy, CUDA};
 use ort::logging::LogLevel;
 use ort::session::Session;
 use ort::session::builder::{AutoDevicePolicy, SessionBuilder};
+use ort::value::Tensor;
 
 use self::wheels::Wheel;
-use crate::cells::QUICK_OUTPUTS;
-use crate::network::{Network, NetworkError};
+use crate::Bundle;
 
 /// Signs of NVIDIA's driver: on Linux, under WSL, and on Windows.
 const NVIDIA_DRIVER: [&str; 3] = ["/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1", r"C:\Windows\System32\nvcuda.dll"];
@@ -57,7 +57,7 @@ pub struct Runtime {
     environment: Environment,
     device: Device,
     /// Is told the number of items in each call of a network.
-    pub(crate) observe: fn(usize),
+    pub observe: fn(usize),
 }
 
 impl Runtime {
@@ -118,7 +118,7 @@ impl Runtime {
         Self { observe, ..self }
     }
 
-    pub(crate) fn on_the_cpu(&self) -> Self {
+    pub fn on_the_cpu(&self) -> Self {
         Self { device: Device::Cpu, ..self.clone() }
     }
 
@@ -144,14 +144,12 @@ impl Runtime {
     }
 
     /// CUDA's provider loads cuDNN only at the first convolution, so making a session proves nothing.
-    fn try_a_network(&self) -> Result<(), NetworkError> {
-        let bundle = ninefold_bundle::Bundle::built_in();
-        let (file, side) = (&bundle.manifest.quick.file, bundle.manifest.quick.side);
-        Network::load(self, &bundle, file, &[], QUICK_OUTPUTS)?.run(
-            &[1, 1, side, side],
-            &vec![0_u8; side * side],
-            |_| {},
-        )
+    fn try_a_network(&self) -> ort::Result<()> {
+        let bundle = Bundle::built_in();
+        let spec = &bundle.manifest.quick;
+        let shape = [1, spec.planes.len(), spec.side, spec.side];
+        let input = Tensor::from_array((shape, vec![0_u8; shape.iter().product()]))?;
+        self.session()?.commit_from_memory(bundle.file(&spec.file))?.run(ort::inputs![input]).map(drop)
     }
 
     fn plug_in_webgpu(&self, library: &Path) -> Result<(), String> {
