@@ -8,6 +8,8 @@ use std::process::Command;
 use super::RuntimeError;
 
 const RUNTIME_VERSION: &str = "1.30.0";
+/// A paragraph for each wheel.
+const PINS: &str = include_str!("wheels.txt");
 
 #[derive(Clone, Copy)]
 pub(super) enum Wheel {
@@ -50,7 +52,7 @@ impl Wheel {
         if library.exists() {
             return Ok(library);
         }
-        let command = format!("{:?}", self.pip_install(&folder));
+        let command = format!("{:?}", pip_install(&folder).arg(format!("{name}=={version}")));
         if offline {
             return Err(RuntimeError::Offline { command });
         }
@@ -70,7 +72,10 @@ impl Wheel {
         }
         let staging = tempfile::tempdir_in(cache)?;
         let installed = staging.path().join("installed");
-        let output = self.pip_install(&installed).output()?;
+        let (pins, (name, version)) = (staging.path().join("requirements.txt"), self.requirement());
+        let pinned = PINS.split("\n\n").find(|pins| pins.starts_with(&format!("{name}=={version} ")));
+        std::fs::write(&pins, pinned.expect("each wheel is pinned"))?;
+        let output = pip_install(&installed).args(["--require-hashes", "--requirement"]).arg(pins).output()?;
         if !output.status.success() {
             let complaints = String::from_utf8_lossy(&output.stderr);
             return Err(std::io::Error::other(complaints.trim().lines().last().unwrap_or("pip failed").to_owned()));
@@ -80,12 +85,12 @@ impl Wheel {
         }
         std::fs::rename(installed, folder)
     }
+}
 
-    fn pip_install(self, target: &Path) -> Command {
-        let (mut command, (name, version)) = (Command::new("python3"), self.requirement());
-        // `-I` keeps a `pip.py` in the current folder, which may be anyone's data, from being run.
-        command.args(["-I", "-m", "pip", "install", "--no-deps", "--no-compile", "--only-binary=:all:"]);
-        command.args(["--python-version", "3.12", "--target"]).arg(target).arg(format!("{name}=={version}"));
-        command
-    }
+fn pip_install(target: &Path) -> Command {
+    let mut command = Command::new("python3");
+    // `-I` keeps a `pip.py` in the current folder, which may be anyone's data, from being run.
+    command.args(["-I", "-m", "pip", "install", "--no-deps", "--no-compile", "--only-binary=:all:"]);
+    command.args(["--python-version", "3.12", "--target"]).arg(target);
+    command
 }
