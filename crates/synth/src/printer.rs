@@ -7,7 +7,7 @@ use ninefold_vision::Point;
 use crate::canvas::Canvas;
 use crate::glyphs::Setting;
 use crate::ruling::Layout;
-use crate::style::{Medium, Style, Type};
+use crate::style::{Clues, Medium, Style, Type};
 use crate::{Atlas, Dice, Drawn, Spot};
 
 /// Type is legible at this share of the height that handwriting needs.
@@ -34,7 +34,8 @@ impl Printer<'_> {
         let (medium, on_screen) = (self.style.medium, self.style.is_on_screen());
         self.style.print.height = self.style.print.height.max(TYPE_AGAINST_HAND * self.least_height);
         let is_typeset = on_screen || medium == Medium::Print && self.wide && self.rng.chance(0.03);
-        let shades_clues = self.wide && self.rng.chance(if on_screen { 0.22 } else { 0.04 });
+        let shades_clues = matches!(self.style.clues, Clues::Shaded | Clues::Reversed)
+            || self.wide && self.rng.chance(if on_screen { 0.22 } else { 0.04 });
         let look_alike = self.rng.chance(if medium == Medium::Copy || shades_clues { 0.45 } else { 0.08 });
         if look_alike && (is_typeset && !shades_clues || medium == Medium::Copy) && !has_a_mistake(sheet) {
             *sheet = Sheet::from_grids(&sheet.digits(), &sheet.digits());

@@ -7,6 +7,7 @@ use crate::Dice;
 use crate::colour::{Colour, Ink};
 use crate::printer::Printer;
 use crate::ruling::Layout;
+use crate::style::Clues;
 
 /// The least contrast of a digit with a cell that has been painted.
 const LEGIBLE: f32 = 0.17;
@@ -40,6 +41,13 @@ impl Printer<'_> {
                     self.cover_cell(layout, cell, tint, round);
                     grounds[cell] = tint.on(grounds[cell]);
                 }
+            }
+        }
+        if self.style.clues == Clues::Reversed {
+            let (solid, round) = (self.style.print.ink.faded(self.rng.between(0.3, 1.0)), self.rng.chance(0.3));
+            for (cell, _) in sheet.givens().filled() {
+                self.cover_cell(layout, cell, solid, round);
+                (grounds[cell], inks[cell]) = (solid.on(grounds[cell]), Ink::solid(self.style.cells));
             }
         }
         if on_screen {

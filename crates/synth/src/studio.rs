@@ -40,11 +40,13 @@ pub struct Look {
     pub covered: bool,
     /// The grid fills the photo, which is quicker to draw.
     pub close: bool,
+    /// With `wide`, half are apps, and some of those have themes that only the whole page makes sense of.
+    pub themed: bool,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self { size: 640, perspective: 0.5, blur: 0.5, wide: false, covered: false, close: false }
+        Self { size: 640, perspective: 0.5, blur: 0.5, wide: false, covered: false, close: false, themed: false }
     }
 }
 
@@ -125,10 +127,11 @@ impl Studio {
     }
 
     fn take(&self, rng: &mut Rng, sheets: &[Sheet], look: &Look, least_contrast: f32) -> Option<Photo> {
-        let on_screen = look.wide && rng.chance(0.28);
+        let on_screen = look.wide && rng.chance(if look.themed { 0.5 } else { 0.28 });
         let screenshot = on_screen && rng.chance(0.8);
         let style = if on_screen {
-            Style::screen(rng, self.fonts.rows())
+            let style = Style::screen(rng, self.fonts.rows());
+            if look.themed { style.with_a_rare_theme(rng) } else { style }
         } else {
             Style::paper(rng, self.fonts.rows(), look.wide)
         };

@@ -16,6 +16,18 @@ pub(crate) enum Medium {
     Screen,
 }
 
+/// How an app sets its clues off from the entries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Clues {
+    /// They are the plainer or the bolder ones.
+    Plain,
+    /// They have the colour, and the entries are plain.
+    Coloured,
+    Shaded,
+    /// They are cut out of solid cells.
+    Reversed,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Rule {
     pub width: f32,
@@ -55,6 +67,7 @@ pub(crate) struct Style {
     /// The side and the corners' radius of the cells, where they are tiles with the page showing between them.
     pub tiles: Option<(f32, f32)>,
     pub ruled_by_hand: bool,
+    pub clues: Clues,
 }
 
 impl Style {
@@ -90,6 +103,7 @@ impl Style {
             box_gap: 0.0,
             tiles: None,
             ruled_by_hand: medium == Medium::Copy && rng.chance(0.6),
+            clues: Clues::Plain,
         };
         if wide && !style.ruled_by_hand { style.with_unusual_rules(rng, 0.4) } else { style }
     }
@@ -125,6 +139,7 @@ impl Style {
             box_gap: if tiled { rng.between(0.03, 0.25) } else { 0.0 },
             tiles: tiled.then(|| (rng.between(0.86, 0.97), rng.mostly_low(0.0, 0.45))),
             ruled_by_hand: false,
+            clues: Clues::Plain,
         };
         if tiled { style } else { style.with_unusual_rules(rng, 1.0) }
     }
@@ -141,6 +156,20 @@ impl Style {
             }
             _ => {}
         }
+        self
+    }
+
+    /// Now and then sets the digits as small as other apps' candidates, or marks the clues in a less usual way.
+    pub(crate) fn with_a_rare_theme(mut self, rng: &mut Rng) -> Self {
+        if rng.chance(0.14) {
+            self.print.height = rng.between(0.2, 0.32);
+        }
+        self.clues = match rng.usize(..100) {
+            0..6 => Clues::Coloured,
+            6..16 => Clues::Shaded,
+            16..22 => Clues::Reversed,
+            _ => Clues::Plain,
+        };
         self
     }
 
@@ -178,6 +207,9 @@ impl Style {
         }
         if rng.chance(0.15) {
             entry.height *= rng.between(0.82, 1.1);
+        }
+        if self.clues == Clues::Coloured {
+            std::mem::swap(&mut entry.ink, &mut self.print.ink);
         }
         entry
     }

@@ -43,7 +43,11 @@ fn main() -> anyhow::Result<()> {
         Origin::Generated { fonts, hands } => {
             let atlas = |path| anyhow::Ok(Atlas::from_png(&std::fs::read(path)?)?);
             let studio = Studio::new(fonts.map(atlas).transpose()?, hands.map(atlas).transpose()?);
-            let purpose = if for_locating { Purpose::Locating } else { Purpose::Reading };
+            let purpose = match kinds[..] {
+                _ if for_locating => Purpose::Locating,
+                [Crop::Page] => Purpose::Weighing,
+                _ => Purpose::Reading,
+            };
             cut(&out, &kinds, seed..seed + count, &bundle.manifest, reader, |_, rng, _| {
                 generated(&studio, rng, purpose).map(Some)
             })

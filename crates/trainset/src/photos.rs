@@ -35,12 +35,15 @@ pub enum Purpose {
     Locating,
     /// One grid from close by.
     Reading,
+    /// The same, with more apps and more printed solutions, whose digits' roles are the hardest to tell.
+    Weighing,
 }
 
 /// Random digits, so that no network can learn the rules and read a player's mistake as the right digit.
-fn sheet(rng: &mut Rng) -> Sheet {
+fn sheet(rng: &mut Rng, purpose: Purpose) -> Sheet {
     let clues = match rng.usize(..20) {
         0 => 1.0,
+        5 if purpose == Purpose::Weighing => 1.0,
         1..5 => rng.between(0.45, 0.7),
         _ => rng.between(0.22, 0.45),
     };
@@ -54,17 +57,18 @@ fn sheet(rng: &mut Rng) -> Sheet {
 
 /// A photo from the whole of the generator's range.
 pub fn generated(studio: &Studio, rng: &mut Rng, purpose: Purpose) -> anyhow::Result<Example> {
+    let (close, themed) = (purpose != Purpose::Locating, purpose == Purpose::Weighing);
     let (count, size) = match rng.usize(..100) {
-        0..10 if purpose == Purpose::Reading => (1, rng.u32(130..260)),
-        _ if purpose == Purpose::Reading => (1, rng.u32(260..480)),
+        0..10 if close => (1, rng.u32(130..260)),
+        _ if close => (1, rng.u32(260..480)),
         0..10 => (0, rng.u32(400..600)),
         10..26 => (2, rng.u32(560..800)),
         26..33 => (rng.usize(3..=6), rng.u32(560..800)),
         _ => (1, rng.u32(400..700)),
     };
-    let sheets: Vec<Sheet> = (0..count).map(|_| sheet(rng)).collect();
-    let (wide, covered, close) = (rng.chance(0.92), rng.chance(0.08), purpose == Purpose::Reading);
-    let look = Look { size, perspective: if close { 0.7 } else { 1.0 }, blur: 1.0, wide, covered, close };
+    let sheets: Vec<Sheet> = (0..count).map(|_| sheet(rng, purpose)).collect();
+    let (wide, covered) = (rng.chance(0.92), rng.chance(0.08));
+    let look = Look { size, perspective: if close { 0.7 } else { 1.0 }, blur: 1.0, wide, covered, close, themed };
     let photo = studio.photo(rng, &sheets, &look);
     let grids = photo.grids.into_iter().map(|grid| TrueGrid {
         lattice: grid.lattice,
