@@ -119,10 +119,14 @@ impl Assessment {
     }
 }
 
-/// That none of them is true. Rivals in different cells may be true together.
+/// That none of them is true. Rivals in different cells may be true together. Roles belong to whole groups of digits, so
+/// the doubts about them are all one doubt, and only the first counts.
 fn log_odds<'a>(rivals: impl IntoIterator<Item = &'a Rival>) -> f64 {
-    let (mut of_cells, mut of_the_page) = (PerCell::<f64>::default(), 0.0);
+    let (mut of_cells, mut of_the_page, mut has_role) = (PerCell::<f64>::default(), 0.0, false);
     for rival in rivals {
+        if rival.doubt == Doubt::Role && std::mem::replace(&mut has_role, true) {
+            continue;
+        }
         *match rival.marks[..] {
             [(cell, _)] => &mut of_cells[cell],
             _ => &mut of_the_page,
