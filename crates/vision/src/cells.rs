@@ -127,10 +127,11 @@ impl Pose {
         best.map_or(Self::UPRIGHT, Self)
     }
 
-    /// How far, in nats, upright leads every other pose.
-    pub(crate) fn upright_lead<'a>(cells: impl IntoIterator<Item = &'a CellScores>) -> f32 {
+    /// The likeliest pose but upright, and how far upright leads it, in nats.
+    pub(crate) fn runner_up<'a>(cells: impl IntoIterator<Item = &'a CellScores>) -> (Self, f32) {
         let votes = Self::votes(cells);
-        votes[0] - votes[1..].iter().copied().fold(f32::MIN, f32::max)
+        let best = (1..POSES).max_by(|&a, &b| votes[a].total_cmp(&votes[b])).expect("there are other poses");
+        (Self(best), votes[0] - votes[best])
     }
 
     /// The lattice through which digits in this pose are seen upright.

@@ -1,6 +1,8 @@
 //! Reads a batch of pictures: locates their grids, turns each upright, scores every cell with the quick network
 //! and the doubtful ones again with the careful one, and weighs each against its page.
 
+use std::slice;
+
 use ninefold_model::{Bundle, SecondLook};
 use ninefold_sudoku::{Candidates, Cell, Mark, PerCell, Sheet, check};
 
@@ -16,6 +18,10 @@ const PROBE_EVERY: usize = 4;
 /// The evidence, in nats, on which the probe turns a grid, and on which all the cells do.
 const PROBE_LEAD: f32 = 4.0;
 const FULL_LEAD: f32 = 1.0;
+/// Below this lead, a grid is also read in the next likeliest pose, and the reading that makes more sense is kept.
+const CLEAR_LEAD: f32 = 16.0;
+/// The nats that two equal digits in a row, column or box then count against a pose.
+const CLASH: f32 = 1.5;
 /// Above this logit, a cell may be hidden.
 const MAYBE_HIDDEN: f32 = -2.0;
 /// The logit of being hidden that a cell gets when the middle of it is outside the picture.
@@ -52,6 +58,8 @@ struct Draft<'a> {
     picture: &'a Picture,
     lattice: Lattice,
     location: f32,
+    /// How far this way up leads the next, if it has been read both ways.
+    settled_lead: Option<f32>,
     cells: PerCell<Option<CellScores>>,
 }
 
@@ -119,6 +127,24 @@ impl GridReader {
             drafts.iter_mut().for_each(|draft| draft.turn_upright(lead));
             self.glance(drafts, 1)?;
         }
+        drafts.iter_mut().try_for_each(|draft| self.settle_pose(draft))
+    }
+
+    /// Small or faint digits say little of which way is up, but make sense only one way.
+    fn settle_pose(&mut self, draft: &mut Draft) -> Result<(), NetworkError> {
+        let (pose, lead) = Pose::runner_up(draft.cells.values().flatten());
+        if lead >= CLEAR_LEAD {
+            return Ok(());
+        }
+        let mut other = Draft::new(draft.picture, pose.undo(&draft.lattice), draft.location);
+        self.glance(slice::from_mut(&mut other), 1)?;
+        self.look_again(slice::from_mut(&mut other), 1)?;
+        self.look_again(slice::from_mut(draft), 1)?;
+        let lead = lead + draft.sense() - other.sense();
+        if lead < 0.0 {
+            *draft = other;
+        }
+        draft.settled_lead = Some(lead.abs());
         Ok(())
     }
 
@@ -180,7 +206,7 @@ fn pick<'a>(drafts: &[Draft<'a>], wanted: impl Fn(&Draft<'a>) -> PerCell<bool>) 
 
 impl<'a> Draft<'a> {
     fn new(picture: &'a Picture, lattice: Lattice, location: f32) -> Self {
-        Self { picture, lattice, location, cells: PerCell::default() }
+        Self { picture, lattice, location, settled_lead: None, cells: PerCell::default() }
     }
 
     /// Forgets the scores if it turns the grid.
@@ -197,6 +223,13 @@ impl<'a> Draft<'a> {
 
     fn take_scores(&mut self) -> PerCell<CellScores> {
         PerCell::from_fn(|cell| self.cells[cell].take().expect("every cell has been scored"))
+    }
+
+    /// In nats: less for each cell that is unclear, and for each pair of digits that clash.
+    fn sense(&self) -> f32 {
+        let digits = Sheet::from_fn(|cell| Mark::likeliest(&self.scored(cell).logits)).digits();
+        let unclear: f32 = Cell::all().map(|cell| (-self.scored(cell).leads().1).exp().ln_1p()).sum();
+        -unclear - CLASH * check::clashes(&digits).count() as f32
     }
 
     fn unsure_cells(&self, sure: &SecondLook) -> PerCell<bool> {
@@ -229,7 +262,7 @@ impl<'a> Draft<'a> {
         }
         let mirrored = !self.lattice.corners().is_convex();
         Sighting {
-            orientation: Pose::upright_lead(cells.values()),
+            orientation: self.settled_lead.unwrap_or_else(|| Pose::runner_up(cells.values()).1),
             cells,
             location: self.location,
             lattice: self.lattice,
