@@ -95,3 +95,23 @@ fn the_registry_keeps_apart_bundles_that_differ_only_in_the_puzzles_that_they_kn
     scratch.ok("run a.jpg --model innocent --out run");
     assert!(!scratch.path("run/model/puzzles.json").exists());
 }
+
+#[test]
+fn a_model_whose_latest_night_failed_is_promoted_only_by_force_and_is_no_anchor() {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 30 --size 400 --out photos");
+    scratch.damaged_bundle("damaged");
+    let nightly = "nightly photos --labels photos/labels.csv --candidate damaged";
+    assert_eq!(scratch.run(nightly).code, Some(1));
+    scratch.ok("model add timid damaged");
+    let listed = |field| column(scratch.json("model list")["models"].as_array().unwrap(), field);
+
+    scratch.run("model promote timid").assert_fails(2, "the latest verdict on timid is `regression`");
+    assert_eq!([listed("verdict"), listed("promoted")], [["null", "regression"], ["true", "false"]]);
+    scratch.ok("model promote timid --force");
+    assert_eq!([listed("promoted"), listed("anchor")], [["false", "true"], ["true", "false"]]);
+
+    scratch.ok("model rollback");
+    scratch.ok(&format!("{nightly} --baseline timid --anchor timid"));
+    scratch.ok("model promote timid");
+}

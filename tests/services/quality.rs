@@ -59,8 +59,10 @@ fn a_schedule_that_was_missed_runs_once_under_two_coordinators() {
         [1, 2, 1]
     );
 
+    system.run("model promote timid").assert_fails(2, "the latest verdict on timid is `regression`");
     // Once it is promoted it is its own baseline, and what `submit` uses.
-    system.ok("model promote timid");
+    system.ok("model promote timid --force");
+    system.ok("model pin timid");
     assert_eq!(system.json("nightly photos.tar --labels photos.labels.csv --name now")["verdict"], "pass");
     assert_eq!(system.json("submit photos.tar --name job --wait")["counts"]["solved"], 0);
     assert_eq!(system.json("schedules --remove nightly"), json!({"schedules": []}));

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use chrono::{SecondsFormat, Utc};
-use ninefold_model::{Bundle, Catalogue, CatalogueError, Listed};
+use ninefold_model::{BUILT_IN, Bundle, Catalogue, CatalogueError, Listed, ModelId};
 #[cfg(feature = "services")]
 use {
     crate::servers::{tokio, work_storage},
@@ -16,6 +16,8 @@ use {
 use crate::Error;
 
 const CATALOGUE: &str = "catalogue.json";
+/// A folder with a file for each model that a night has judged, named by its id.
+const VERDICTS: &str = "verdicts";
 
 /// Keeps bundles by name, and knows which is promoted.
 pub enum Registry {
@@ -43,7 +45,46 @@ impl Registry {
         }
     }
 
-    /// Promotes, pins or rolls back, all at once. Returns the catalogue as it is then.
+    /// What the latest night with this candidate has said: `pass`, `inconclusive`, `regression` or `incomplete`.
+    pub fn verdict(&self, model: ModelId) -> Result<Option<String>, Error> {
+        match self {
+            Self::Folder(folder) => Ok(read(&folder.join(VERDICTS).join(model.to_string()))?
+                .map(|verdict| String::from_utf8_lossy(&verdict).trim().to_owned())),
+            #[cfg(feature = "services")]
+            Self::Services { store, .. } => Ok(tokio().block_on(store.latest_verdict(model))?),
+        }
+    }
+
+    /// For a night on this machine. The services know the verdicts of their own.
+    #[cfg(feature = "cli")]
+    pub(crate) fn keep_verdict(folder: &Path, model: ModelId, verdict: &str) -> Result<(), Error> {
+        let path = folder.join(VERDICTS).join(model.to_string());
+        replace(&path, verdict.as_bytes()).map_err(Error::io(format!("write {}", path.display())))
+    }
+
+    /// Makes a calibrated model the default. One whose latest [verdict](Self::verdict) is not a pass takes `force`, and
+    /// even then does not become the anchor.
+    pub fn promote(&self, name: &str, force: bool) -> Result<Catalogue, Error> {
+        let (name, bundle) = self.named(name)?;
+        if bundle.calibration.is_none() {
+            let why = format!("{name} has no calibration, so it would solve nothing; see `ninefold calibrate`");
+            return Err(Error::Refused(why));
+        }
+        let failed = self.verdict(bundle.id)?.filter(|verdict| verdict != "pass");
+        if let (Some(verdict), false) = (&failed, force) {
+            let why =
+                format!("the latest verdict on {name} is `{verdict}`; have it pass `ninefold nightly`, or add --force");
+            return Err(Error::Refused(why));
+        }
+        self.change(|catalogue| {
+            if failed.is_some() && catalogue.anchor().is_none() {
+                catalogue.pin(BUILT_IN)?;
+            }
+            catalogue.promote(&name)
+        })
+    }
+
+    /// Changes the catalogue all at once, as to pin or to roll back. Returns the catalogue as it is then.
     pub fn change(
         &self,
         change: impl FnOnce(&mut Catalogue) -> Result<(), CatalogueError>,
@@ -105,15 +146,29 @@ impl Registry {
     }
 }
 
+/// `None` if there is no such file.
+fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+    match fs::read(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        bytes => bytes.map(Some).map_err(Error::io(format!("read {}", path.display()))),
+    }
+}
+
+/// The file is seen whole or not at all.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.with_file_name("");
+    fs::create_dir_all(&folder)?;
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_data()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
 fn read_catalogue(folder: &Path) -> Result<Catalogue, Error> {
     let path = folder.join(CATALOGUE);
-    let catalogue = match fs::read(&path) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-            Ok(Catalogue::default())
-        }
-        text => text.and_then(|text| Ok(serde_json::from_slice(&text)?)),
-    };
-    catalogue.map_err(Error::io(format!("read {}", path.display())))
+    let Some(text) = read(&path)? else { return Ok(Catalogue::default()) };
+    serde_json::from_slice(&text).map_err(io::Error::from).map_err(Error::io(format!("read {}", path.display())))
 }
 
 fn change_catalogue(
@@ -125,12 +180,7 @@ fn change_catalogue(
     lock.lock().map_err(unwritable())?;
     let mut catalogue = read_catalogue(folder)?;
     change(&mut catalogue)?;
-    let save = || {
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        draft.write_all(&serde_json::to_vec_pretty(&catalogue)?)?;
-        draft.as_file().sync_data()?;
-        Ok(draft.persist(folder.join(CATALOGUE))?)
-    };
+    let save = || replace(&folder.join(CATALOGUE), &serde_json::to_vec_pretty(&catalogue)?);
     save().map_err(unwritable())?;
     Ok(catalogue)
 }

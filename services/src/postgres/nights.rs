@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
+use ninefold_model::ModelId;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::types::Json;
@@ -102,6 +103,15 @@ impl Store {
     pub async fn night(&self, id: i64) -> Result<Night, StoreError> {
         let query = sqlx::query_scalar::<_, Json<Night>>("SELECT to_jsonb(nights) FROM nights WHERE id = $1");
         Ok(query.bind(id).fetch_one(&self.pool).await?.0)
+    }
+
+    /// Of the nights that had this candidate, whose run's name ends in its id.
+    pub async fn latest_verdict(&self, model: ModelId) -> Result<Option<String>, StoreError> {
+        let query = sqlx::query_scalar(
+            "SELECT verdict FROM nights WHERE verdict IS NOT NULL AND entrants->0->>'run' LIKE '%-' || $1
+             ORDER BY due_at DESC, id DESC LIMIT 1",
+        );
+        Ok(query.bind(model.to_string()).fetch_optional(&self.pool).await?)
     }
 
     /// Takes one night whose runs have yet to be submitted, or have all ended.

@@ -37,8 +37,13 @@ enum Action {
     },
     /// List the registry
     List(JsonOption),
-    /// Make a model the default
-    Promote { name: String },
+    /// Make a model the default, unless its latest night did not pass
+    Promote {
+        name: String,
+        /// Even if its latest night did not pass
+        #[arg(long)]
+        force: bool,
+    },
     /// Go back to the default before the last promotion
     Rollback,
     /// Make a model the anchor, which `nightly` also compares with
@@ -61,33 +66,33 @@ struct PackArgs {
 }
 
 pub(crate) fn run(Args { action, registry: options }: Args) -> anyhow::Result<()> {
-    let (catalogue, json) = match action {
-        Action::Pack(args) => return pack(&args),
+    let registry = match &action {
+        Action::Pack(args) => return pack(args),
+        Action::Add { .. } => options.open_for_adding()?,
+        _ => options.open()?,
+    };
+    let catalogue = match &action {
         Action::Add { name, bundle, offline } => {
-            let bundle = Bundle::open(&bundle)?;
-            ensure_fits(&bundle, &offline)?;
-            (options.open_for_adding()?.add(&name, &bundle)?, false)
+            let bundle = Bundle::open(bundle)?;
+            ensure_fits(&bundle, offline)?;
+            registry.add(name, &bundle)?
         }
-        Action::List(format) => (options.open()?.catalogue()?, format.json),
-        Action::Promote { name } => {
-            let registry = options.open()?;
-            if registry.named(&name)?.1.calibration.is_none() {
-                return Err(usage(format!(
-                    "{name} has no calibration, so it would solve nothing; see `ninefold calibrate`"
-                )));
-            }
-            (registry.change(|catalogue| catalogue.promote(&name))?, false)
-        }
-        Action::Rollback => (options.open()?.change(Catalogue::roll_back)?, false),
-        Action::Pin { name } => (options.open()?.change(|catalogue| catalogue.pin(&name))?, false),
+        Action::Promote { name, force } => registry.promote(name, *force)?,
+        Action::Rollback => registry.change(Catalogue::roll_back)?,
+        Action::Pin { name } => registry.change(|catalogue| catalogue.pin(name))?,
+        Action::List(_) | Action::Pack(_) => registry.catalogue()?,
     };
     let listed = catalogue.models.iter().map(|listed| (listed.name.as_str(), listed.model, Some(&listed.added_at)));
     let row = |(name, model, added_at): (&str, ninefold_model::ModelId, _)| {
         let (promoted, anchor) = (name == catalogue.promoted(), Some(name) == catalogue.anchor());
-        json!({"name": name, "id": model.to_string(), "model": model, "added_at": added_at, "promoted": promoted, "anchor": anchor})
+        let (id, verdict) = (model.to_string(), registry.verdict(model)?);
+        Ok(
+            json!({"name": name, "id": id, "model": model, "added_at": added_at, "verdict": verdict, "promoted": promoted, "anchor": anchor}),
+        )
     };
-    let models: Vec<Value> = [(BUILT_IN, Bundle::built_in().id, None)].into_iter().chain(listed).map(row).collect();
-    report::print("models.txt", &json!({ "models": models }), json)
+    let models = [(BUILT_IN, Bundle::built_in().id, None)].into_iter().chain(listed).map(row);
+    let models = models.collect::<anyhow::Result<Vec<Value>>>()?;
+    report::print("models.txt", &json!({ "models": models }), matches!(action, Action::List(JsonOption { json: true })))
 }
 
 /// Refuses before any work is done for it.

@@ -84,7 +84,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         (Registry::Folder(_), Some(_)) => {
             Err(usage("a schedule takes the services, and so DATABASE_URL; otherwise use cron or CI"))
         }
-        (Registry::Folder(_), None) => args.models(&registry).and_then(|models| args.here(models, &limits)),
+        (Registry::Folder(folder), None) => {
+            args.models(&registry).and_then(|models| args.here(folder, models, &limits))
+        }
     }
 }
 
@@ -106,7 +108,7 @@ impl Args {
     }
 
     /// Every night reads the photos afresh with every model, so that all see the same files on the same machine.
-    fn here(self, models: Models, limits: &GateLimits) -> anyhow::Result<()> {
+    fn here(self, registry: &Path, models: Models, limits: &GateLimits) -> anyhow::Result<()> {
         let (labels, runtime) = (self.sources.access.labels(&self.labels.labels)?, self.runtime.load_aloud()?);
         let (history, started) = (Path::new(&self.name), Utc::now());
         let night = history.join(started.to_rfc3339_opts(SecondsFormat::Millis, true).replace([':', '-'], ""));
@@ -131,6 +133,9 @@ impl Args {
         }
         let contest =
             self.jobs.pool()?.install(|| Contest::of_night([0, 1, 2].map(|role| &*runs[role]), &labels, limits))?;
+        if let Err(error) = Registry::keep_verdict(registry, models[0].1.id, &contest.verdict.to_string()) {
+            say(format_args!("warning: `model promote` will not know of this verdict: {error}"));
+        }
         let [candidate, promoted, anchor] =
             models.map(|(name, bundle)| json!({"name": name, "id": bundle.id.to_string()}));
         let line = json!({"at": started, "verdict": contest.verdict, "candidate": candidate, "promoted": promoted, "anchor": anchor, "folder": night});
