@@ -230,7 +230,7 @@ impl Pairs {
                 images: all[0] as u64,
                 base: Some(base),
                 candidate: Some(candidate),
-                interval: Some([candidate - base - spread, candidate - base + spread]),
+                interval: Some([-spread, spread].map(|end| (candidate - base + end).clamp(-1.0, 1.0))),
                 verdict: verdict.unwrap_or(GateVerdict::Pass),
                 why,
             }
@@ -302,6 +302,14 @@ mod tests {
     #[test]
     fn a_drop_of_two_points_is_caught() {
         assert!(passed(0.035, 0.015, 1).1 >= 0.9);
+    }
+
+    #[test]
+    fn no_share_changes_by_more_than_all_of_it() {
+        let (good, mut pairs) = (Outcome { read: true, ..Outcome::default() }, Pairs::overall());
+        (0..10).for_each(|puzzle| pairs.add(puzzle, [good, Outcome::default()]));
+        let [low, high] = pairs.judge(None, &GateLimits::default())[0].interval.unwrap();
+        assert!(low == -1.0 && (low..0.0).contains(&high));
     }
 
     #[test]
