@@ -90,6 +90,9 @@ fn calibrating_mends_a_damaged_bundle_and_compare_points_out_its_puzzles() {
     let fitted = scratch.json(&format!("calibrate worse {LABELS} --out mended"));
 
     assert!(fitted["calibration"]["temperature"].as_f64() < Some(2.0), "{fitted}");
+    assert!(
+        scratch.ok(&format!("calibrate worse {LABELS} --out told")).contains(fitted["why"]["margin"].as_str().unwrap())
+    );
     scratch.ok("redo worse --model mended --out better");
     let report = verdict(&scratch, "worse better").1;
     let candidate = &report["against"][0]["candidate"];

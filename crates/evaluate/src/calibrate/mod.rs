@@ -36,9 +36,18 @@ pub struct Calibrated {
     /// By the loss for a grid.
     pub confidence: Vec<Trial>,
     pub thresholds: Vec<Threshold>,
+    pub why: Reasons,
     pub calibration: Calibration,
     #[serde(skip)]
     pub puzzles: BTreeSet<PuzzleId>,
+}
+
+/// A sentence or two on each choice.
+#[derive(Debug, Serialize)]
+pub struct Reasons {
+    pub scaling: String,
+    pub confidence: String,
+    pub margin: String,
 }
 
 struct Sample {
@@ -101,7 +110,20 @@ pub fn calibrate(
     let scaling = scaling::refit(&samples, method, &mut calibration);
     let judged = judge(&samples, mode, &calibration);
     let confidence = confidence::refit(&judged, &mut calibration);
+    let old_margin = calibration.margin;
     let thresholds = margin::refit(&judged, max_wrong, &mut calibration);
+    let why = Reasons {
+        scaling: method.map_or_else(|| explain(&scaling), |method| format!("--scaling asks for {method}.")),
+        confidence: explain(&confidence),
+        margin: margin::explain(&thresholds, old_margin, max_wrong),
+    };
     let changed = run.settings().calibration.as_ref() != Some(&calibration);
-    Ok(Calibrated { grids: samples.len(), changed, scaling, confidence, thresholds, calibration, puzzles })
+    Ok(Calibrated { grids: samples.len(), changed, scaling, confidence, thresholds, why, calibration, puzzles })
+}
+
+fn explain(trials: &[Trial]) -> String {
+    match trials.iter().min_by(|a, b| a.loss.total_cmp(&b.loss)).filter(|best| !best.chosen) {
+        Some(best) => format!("\"{}\" has a lower loss, but by too little to be sure that it is better.", best.method),
+        None => "The chosen one has the lowest loss.".to_owned(),
+    }
 }
