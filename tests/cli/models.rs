@@ -115,3 +115,15 @@ fn a_model_whose_latest_night_failed_is_promoted_only_by_force_and_is_no_anchor(
     scratch.ok(&format!("{nightly} --baseline timid --anchor timid"));
     scratch.ok("model promote timid");
 }
+
+#[test]
+fn a_network_that_is_too_new_is_refused_with_the_way_to_mend_it() {
+    let scratch = Scratch::new();
+    scratch.copy_default_bundle("bundle");
+    // In a protocol buffer the last value of a field counts, and the first field is the IR version.
+    scratch.write("new.onnx", [scratch.read("bundle/quick.onnx"), vec![8, 99]].concat());
+    scratch.write("manifest.json", r#"{"side": 28, "classes": 10, "class_zero": "zero"}"#);
+    let ran = scratch.run("model pack new.onnx --manifest manifest.json --out packed");
+    ran.assert_fails(2, "new.onnx has ONNX IR version 99");
+    assert!(ran.stderr.contains("model.ir_version = ") && !ran.stderr.contains("onnxruntime::"), "{}", ran.stderr);
+}

@@ -135,13 +135,26 @@ fn pack(PackArgs { network, manifest, out, runtime }: &PackArgs) -> anyhow::Resu
         files.insert(name.clone(), bytes.into());
     }
     let bundle = Bundle::built_in().with_classifier(name, spec, files)?;
-    Perceiver::new(&runtime.load()?, &bundle)
-        .map_err(usage)
-        .with_context(|| format!("{} does not fit its manifest", network.display()))?;
+    Perceiver::new(&runtime.load()?, &bundle).map_err(|error| usage(misfit(network, &error.to_string())))?;
     bundle.save(out)?;
     say(format_args!(
         "The bundle is in {}. It solves nothing until `ninefold calibrate` has seen a run of it.",
         out.display()
     ));
     Ok(())
+}
+
+/// ONNX Runtime has no code for a file that is too new, and says so behind a C++ signature.
+fn misfit(network: &Path, cause: &str) -> String {
+    let number_after = |words: &str| -> Option<u32> {
+        cause.split_once(words)?.1.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
+    };
+    let network = network.display();
+    match (number_after("Unsupported model IR version: "), number_after("max supported IR version: ")) {
+        (Some(found), Some(most)) => format!(
+            "{network} has ONNX IR version {found}, and this ONNX Runtime reads up to {most}. Save it again in Python:\n  \
+             model = onnx.load(FILE); model.ir_version = {most}; onnx.save(model, FILE)"
+        ),
+        _ => format!("{network} does not fit its manifest: {cause}"),
+    }
 }
