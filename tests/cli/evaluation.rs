@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Scratch, column};
+use crate::harness::{Scratch, column, example};
 use crate::labels;
 
 const LABELS: &str = "--labels photos/labels.csv";
@@ -127,4 +127,25 @@ fn audit_names_planted_cells_and_their_likely_digits() {
         .collect();
     found.sort_by_key(Value::to_string);
     assert_eq!(found, planted);
+}
+
+#[test]
+fn a_page_with_mistakes_is_not_wrong_for_a_label_that_lacks_the_clues() {
+    let scratch = Scratch::new();
+    scratch.write("a.jpg", example("mistakes.jpg"));
+    scratch.ok("run a.jpg --out run");
+    let mut record = scratch.records("run").remove(0);
+    assert!(record["mistakes"][0].is_object());
+    (record["status"], record["reason"]) = ("solved".into(), Value::Null);
+    scratch.write("run/results.jsonl", format!("{record}\n"));
+    let counts = |label: Value| {
+        scratch.write("labels.jsonl", label.to_string());
+        let figures = scratch.json("eval run --labels labels.jsonl");
+        ["solved", "wrong", "unjudged"].map(|count| figures[count].as_u64().unwrap())
+    };
+
+    assert_eq!(counts(json!({"file": "a.jpg", "digits": record["digits"]})), [1, 0, 1]);
+    assert!(scratch.ok("eval run --labels labels.jsonl").contains("cannot be judged: 1"));
+    assert_eq!(counts(json!({"file": "a.jpg", "digits": record["digits"], "givens": record["givens"]})), [1, 0, 0]);
+    assert_eq!(counts(json!({"file": "a.jpg", "digits": record["digits"], "givens": record["digits"]})), [1, 1, 0]);
 }

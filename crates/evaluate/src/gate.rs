@@ -184,10 +184,11 @@ impl Pairs {
         sums[0] += 1.0;
         sums[1] += f64::from(base.0 != candidate.0 || (base.1 - candidate.1).abs() > SAME_CONFIDENCE);
         for (sums, side) in sums[2..].chunks_exact_mut(SIDE).zip(sides) {
-            for (sum, holds) in sums.iter_mut().zip([side.read, side.solved, side.wrong, side.confidence.is_some()]) {
+            let confidence = side.confidence.filter(|_| !side.unjudged).map(f64::from);
+            for (sum, holds) in sums.iter_mut().zip([side.read, side.solved, side.wrong, confidence.is_some()]) {
                 *sum += f64::from(holds);
             }
-            if let Some(confidence) = side.confidence.map(f64::from) {
+            if let Some(confidence) = confidence {
                 sums[4 + bin_of(confidence)] += f64::from(side.right) - confidence;
             }
         }
@@ -271,6 +272,7 @@ mod tests {
                         styled: None,
                         solved: wrong || read && luck < 0.9,
                         wrong,
+                        unjudged: false,
                         right: read,
                         confidence: Some(confidence),
                     }

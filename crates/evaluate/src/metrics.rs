@@ -49,6 +49,9 @@ pub struct Counts {
     pub right_solution: u64,
     pub solved: u64,
     pub wrong: u64,
+    /// Read and solved, where the label cannot tell whether the solution is right.
+    #[serde(default)]
+    pub unjudged: u64,
     pub styled: u64,
     pub with_style: u64,
 }
@@ -124,6 +127,7 @@ impl Sums {
             (&mut counts.right_solution, reading.solution.is_some() && reading.solution == truth.solution),
             (&mut counts.solved, outcome.solved),
             (&mut counts.wrong, outcome.wrong),
+            (&mut counts.unjudged, outcome.solved && outcome.unjudged),
             (&mut counts.styled, outcome.styled == Some(true)),
             (&mut counts.with_style, outcome.styled.is_some()),
         ] {
@@ -137,7 +141,10 @@ impl Sums {
         }
         if let (Some(cells), Some(digits), Some(confidence)) = (cells, &reading.digits, reading.confidence) {
             self.add_cells(truth, reading, digits, cells);
-            self.add_confidence(confidence, outcome.right, outcome.read);
+            self.add_acceptance(confidence, outcome.read);
+            if !outcome.unjudged {
+                self.add_confidence(confidence, outcome.right);
+            }
         }
     }
 
@@ -155,10 +162,13 @@ impl Sums {
         }
     }
 
-    fn add_confidence(&mut self, confidence: f64, right: bool, read: bool) {
+    fn add_confidence(&mut self, confidence: f64, right: bool) {
         self.confidence.add(confidence, right);
         self.surprise += surprise(if right { confidence } else { 1.0 - confidence });
         self.squared_error += (confidence - f64::from(right)).powi(2);
+    }
+
+    fn add_acceptance(&mut self, confidence: f64, read: bool) {
         let place = ((confidence / (1.0 - confidence)).ln() - LOG_ODDS.0) / (LOG_ODDS.1 - LOG_ODDS.0);
         self.by_threshold.resize(THRESHOLDS, (0, 0));
         let (grids, read_grids) =
@@ -167,7 +177,7 @@ impl Sums {
     }
 
     pub(crate) fn report(&self) -> Metrics {
-        let Counts { labelled, found, read, read_before, unsolved, solved, wrong, .. } = self.counts;
+        let Counts { labelled, found, read, read_before, unsolved, solved, wrong, unjudged, .. } = self.counts;
         let right = |confusion: &[[u64; CLASSES]; CLASSES]| {
             share((0..CLASSES).map(|class| confusion[class][class]).sum(), found * Cell::COUNT as u64)
         };
@@ -177,7 +187,7 @@ impl Sums {
             cell_accuracy: BeforeAndAfter { before: right(&self.confusion_before), after: right(&self.confusion) },
             unsolved_rate: share(unsolved, labelled),
             solved_share: share(solved, labelled),
-            wrong_share_of_solved: share(wrong, solved),
+            wrong_share_of_solved: share(wrong, solved - unjudged),
             print: self.print.completed(),
             handwriting: self.handwriting.completed(),
             mistakes: self.mistakes.completed(),

@@ -3,7 +3,7 @@
 use ninefold_labels::Label;
 use ninefold_model::PuzzleId;
 use ninefold_record::{Mistake, Reading};
-use ninefold_sudoku::Grid;
+use ninefold_sudoku::{Grid, Solutions};
 
 /// A label, and what follows from it.
 #[derive(Clone, Debug)]
@@ -11,6 +11,8 @@ pub(crate) struct Truth {
     pub digits: Grid,
     pub givens: Option<Grid>,
     pub solution: Option<Grid>,
+    /// Its digits break the rules, and it does not say which are the clues, so the puzzle may have any solution.
+    pub is_open: bool,
     pub puzzle: PuzzleId,
 }
 
@@ -23,6 +25,8 @@ pub(crate) struct Outcome {
     pub solved: bool,
     /// It is solved, with other digits or another solution than the label's.
     pub wrong: bool,
+    /// It is read, and has a solution that the label can neither confirm nor refute. It is neither wrong nor right.
+    pub unjudged: bool,
     /// What `confidence` is the probability of.
     pub right: bool,
     /// `None` where no grid was found.
@@ -31,11 +35,13 @@ pub(crate) struct Outcome {
 
 impl Truth {
     pub(crate) fn of(label: &Label) -> Self {
-        let solution = label.solutions().unique();
+        let solutions = label.solutions();
+        let (is_open, solution) = (label.givens.is_none() && solutions == Solutions::None, solutions.unique());
         Self {
             digits: label.digits,
             givens: label.givens,
             solution,
+            is_open,
             puzzle: PuzzleId::of(solution.as_ref(), label.clues()),
         }
     }
@@ -44,11 +50,13 @@ impl Truth {
         let (read, styled) =
             (reading.digits == Some(self.digits), self.givens.map(|givens| reading.givens == Some(givens)));
         let agrees = read && reading.solution == self.solution;
+        let unjudged = read && self.is_open && reading.solution.is_some();
         Outcome {
             read,
             styled,
             solved,
-            wrong: solved && !(agrees && self.solution.is_some()),
+            wrong: solved && !unjudged && !(agrees && self.solution.is_some()),
+            unjudged,
             right: agrees && styled != Some(false),
             confidence: reading.confidence.map(|confidence| confidence as f32),
         }

@@ -30,7 +30,7 @@ pub(super) fn refit(rows: &[Judged], calibration: &mut Calibration) -> Vec<Trial
         ("as it was".to_owned(), std::array::from_fn(|fold| held_out(fold, &[0.0; 2]))),
         ("logistic".to_owned(), std::array::from_fn(|fold| held_out(fold, &fitted(Some(fold))))),
     ];
-    let (best, trials) = choose(methods, rows.len() as f64);
+    let (best, trials) = choose(methods, rows.len().max(1) as f64);
     if best > 0 {
         let (shift, rounded) = (fitted(None), |value: f64| ((value * 1e3).round() / 1e3) as f32);
         (calibration.confidence_slope, calibration.confidence_intercept) =

@@ -70,15 +70,15 @@ fn judge(samples: &[Sample], mode: Mode, calibration: &Calibration) -> Vec<Judge
     let judged = |Sample { grid, truth }: &Sample| {
         let solution = solver.read(grid);
         let outcome = truth.judge(&solution.reading, true);
-        Judged {
+        (!outcome.unjudged).then(|| Judged {
             log_odds: solution.log_odds,
             right: outcome.right,
             solvable: solution.failure.is_none(),
             wrong_if_solved: outcome.wrong,
             fold: fit::fold(truth.puzzle),
-        }
+        })
     };
-    samples.par_iter().map(judged).collect()
+    samples.par_iter().filter_map(judged).collect()
 }
 
 /// `method` forces one way of scaling the logits. `max_wrong` is the share of `solved` records that may be wrong.

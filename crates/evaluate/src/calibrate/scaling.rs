@@ -199,7 +199,13 @@ mod tests {
                 SeenGrid { location: 1.0, orientation: 99.0, mirrored: false, lattice: Default::default(), cells };
             Sample {
                 grid,
-                truth: Truth { digits, givens: Some(givens), solution: None, puzzle: PuzzleId::of(None, &digits) },
+                truth: Truth {
+                    digits,
+                    givens: Some(givens),
+                    solution: None,
+                    is_open: false,
+                    puzzle: PuzzleId::of(None, &digits),
+                },
             }
         };
         (0..200).map(|_| sample()).collect()
