@@ -172,3 +172,19 @@ fn the_tables_of_subfolders_are_labels_and_a_header_without_the_file_is_named() 
         .run("eval run --labels photo.csv")
         .assert_fails(2, "line 1: the header has no column `file` or `sha256`, only photo");
 }
+
+#[test]
+fn two_puzzles_with_the_same_empty_cells_are_two_labels_and_two_versions_of_one_are_refused() {
+    let set = Set::new();
+    let a = &set.digits[0];
+    // Other digits in a third of the page's cells, so that the rest agree.
+    let mut other = a.clone().into_bytes();
+    other.iter_mut().filter(|digit| **digit != b'0').take(27).for_each(|digit| *digit = b'1' + (*digit - b'0') % 9);
+    let other = String::from_utf8(other).unwrap();
+    set.scratch.write("labels.csv", format!("file,digits\na.jpg,{other}\na.jpg,{a}"));
+    let figures = set.scratch.json("eval run --labels labels.csv");
+    assert_eq!([&figures["labelled"], &figures["found"], &figures["read"]], [2, 1, 1]);
+
+    set.scratch.write("labels.csv", format!("file,digits\na.jpg,{}\na.jpg,{a}", a.replacen('0', "1", 1)));
+    set.scratch.run("eval run --labels labels.csv").assert_fails(2, "two labels that disagree");
+}

@@ -111,7 +111,7 @@ impl<'a> Matcher<'a> {
             match rival.map(|&(rival, _)| &self.labels[rival]) {
                 None => pairs.push((position, record)),
                 // Two puzzles on one page, of which only one was found.
-                Some(rival) if agreement(rival, &label.digits) < Cell::COUNT * 2 / 3 && rival.path == label.path => {
+                Some(rival) if !is_alike(rival, label) && rival.path == label.path => {
                     pairs.push((position, None));
                 }
                 Some(_) => return Err(LabelError::Mismatch(format!("{} has two labels that disagree", image()))),
@@ -196,4 +196,10 @@ fn place<'r>(label: &Label, has_siblings: bool, records: &'r [Record]) -> Option
 
 fn agreement(label: &Label, digits: &ninefold_sudoku::Grid) -> usize {
     Cell::all().filter(|&cell| label.digits[cell] == digits[cell]).count()
+}
+
+/// Whether two labels are versions of one grid. Empty cells say nothing, since any two puzzles share many of them.
+fn is_alike(a: &Label, b: &Label) -> bool {
+    let filled = Cell::all().filter(|&cell| a.digits[cell].or(b.digits[cell]).is_some()).count();
+    3 * (Cell::COUNT - agreement(a, &b.digits)) <= filled
 }
