@@ -149,3 +149,17 @@ fn a_page_with_mistakes_is_not_wrong_for_a_label_that_lacks_the_clues() {
     assert_eq!(counts(json!({"file": "a.jpg", "digits": record["digits"], "givens": record["givens"]})), [1, 0, 0]);
     assert_eq!(counts(json!({"file": "a.jpg", "digits": record["digits"], "givens": record["digits"]})), [1, 1, 0]);
 }
+
+#[test]
+fn applying_a_threshold_as_the_page_shows_it_gives_its_figures() {
+    let scratch = labelled_run("-n 24 --mistakes 1");
+    let figures = scratch.json(&format!("eval run {LABELS} --report page.html"));
+    let (records, points) = (scratch.records("run"), figures["acceptance"].as_array().unwrap());
+    assert!(points.len() > 1);
+    for point in points {
+        let least = &point["min_confidence"];
+        let is_accepted = |record: &&Value| record["grid"] == 0 && record["confidence"].as_f64() >= least.as_f64();
+        let row = format!("<td>{least}</td><td>{}</td>", records.iter().filter(is_accepted).count());
+        assert!(least.to_string().len() <= 7 && scratch.text("page.html").contains(&row), "{row}");
+    }
+}

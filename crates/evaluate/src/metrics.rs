@@ -10,9 +10,13 @@ use crate::share;
 use crate::truth::Truth;
 use crate::walk::Scored;
 
-/// Accuracy is traced against the share accepted at this many thresholds, evenly spaced in log-odds between these.
-const THRESHOLDS: usize = 81;
-const LOG_ODDS: (f64, f64) = (-8.0, 12.0);
+/// Accuracy is traced against the share accepted at these thresholds on `confidence`. They are short decimals, so that
+/// typing one gives exactly its figures, and they crowd toward 1 as the grids do.
+const THRESHOLDS: [f64; 36] = [
+    0.0, 0.001, 0.003, 0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98,
+    0.985, 0.99, 0.993, 0.995, 0.997, 0.998, 0.9985, 0.999, 0.9993, 0.9995, 0.9997, 0.9998, 0.9999, 0.99995, 0.99999,
+    1.0,
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Metrics {
@@ -76,6 +80,9 @@ pub struct Detection {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Acceptance {
     pub min_confidence: f64,
+    /// Those with at least that confidence, and how many of them are read. The reports of 0.1.0 lack both.
+    pub grids: Option<u64>,
+    pub read: Option<u64>,
     pub accepted: f64,
     pub accuracy: f64,
 }
@@ -169,10 +176,8 @@ impl Sums {
     }
 
     fn add_acceptance(&mut self, confidence: f64, read: bool) {
-        let place = ((confidence / (1.0 - confidence)).ln() - LOG_ODDS.0) / (LOG_ODDS.1 - LOG_ODDS.0);
-        self.by_threshold.resize(THRESHOLDS, (0, 0));
-        let (grids, read_grids) =
-            &mut self.by_threshold[((place * (THRESHOLDS - 1) as f64) as usize).min(THRESHOLDS - 1)];
+        self.by_threshold.resize(THRESHOLDS.len(), (0, 0));
+        let (grids, read_grids) = &mut self.by_threshold[THRESHOLDS[1..].partition_point(|&least| least <= confidence)];
         (*grids, *read_grids) = (*grids + 1, *read_grids + u64::from(read));
     }
 
@@ -207,9 +212,10 @@ impl Sums {
             self.by_threshold.iter().enumerate().rev().filter(|(_, (grids, _))| *grids > 0)
         {
             (accepted, read) = (accepted + grids, read + read_grids);
-            let log_odds = LOG_ODDS.0 + (LOG_ODDS.1 - LOG_ODDS.0) * index as f64 / (THRESHOLDS - 1) as f64;
             curve.push(Acceptance {
-                min_confidence: if index == 0 { 0.0 } else { ninefold_reason::logistic(log_odds) },
+                min_confidence: THRESHOLDS[index],
+                grids: Some(accepted),
+                read: Some(read),
                 accepted: accepted as f64 / self.counts.labelled as f64,
                 accuracy: read as f64 / accepted as f64,
             });
