@@ -54,7 +54,10 @@ fn figures(context: &Context, run: Run, is_overdue: bool) -> anyhow::Result<Stor
     let (labels, run) = (run.labels.clone(), context.stored(run));
     let evaluation = labels.map(|labels| evaluate(&run, &read_labels(&context.s3, &labels)?));
     let (profile, report, error) = match evaluation {
-        Some(Ok(evaluation)) => (evaluation.profile.clone(), Some(serde_json::to_value(evaluation)?), None),
+        Some(Ok(mut evaluation)) => {
+            evaluation.shorten();
+            (evaluation.profile.clone(), Some(serde_json::to_value(evaluation)?), None)
+        }
         Some(Err(error)) if !is_bad_labels(&error) && !is_overdue => return Err(error),
         other => (Profile::of(&run, |_| {})?, None, other.and_then(Result::err).map(|error| format!("{error:#}"))),
     };

@@ -167,12 +167,16 @@ fn start(context: &Context, night: &Night) -> anyhow::Result<()> {
 fn judge(context: &Context, night: &Night) -> anyhow::Result<Contest> {
     let open =
         |entrant: &Entrant| anyhow::Ok(context.stored(Handle::current().block_on(context.store.run(&entrant.run))?));
-    let runs = night.entrants.iter().flatten().map(open).collect::<anyhow::Result<Vec<_>>>()?;
+    let entrants = night.entrants.as_deref().unwrap_or_default();
+    let runs = entrants.iter().map(open).collect::<anyhow::Result<Vec<_>>>()?;
     let [candidate, baseline, anchor] = runs.as_slice() else { anyhow::bail!("the night lacks a run") };
     let labels = read_labels(&context.s3, candidate.run.labels.as_ref().context("the candidate's run has no labels")?)?;
-    Contest::of_night(
+    let mut contest = Contest::of_night(
         [candidate, baseline, anchor].map(|run| run as &dyn StoredRun),
+        [0, 1, 2].map(|role| entrants[role].model.as_str()),
         &labels,
         &Plan::deserialize(&night.plan)?.limits,
-    )
+    )?;
+    contest.shorten();
+    Ok(contest)
 }

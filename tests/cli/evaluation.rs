@@ -60,6 +60,11 @@ fn the_gate_passes_the_same_model_and_fails_a_damaged_one() {
             && scratch.text("gate.md").contains("**regression**")
     );
     assert!(scratch.text("gate.html").contains("data:image/jpeg;base64,"));
+    assert_eq!(report["against"][0]["broke_count"], report["against"][0]["broke"].as_array().unwrap().len());
+    verdict(&scratch, "worse run --report mended.html");
+    let page = scratch.text("mended.html");
+    let mended = page.split_once("Mended, against the base").unwrap().1;
+    assert_eq!(["data:image/jpeg", "aria-label=\"base: "].map(|part| mended.matches(part).count()), [12, 12]);
 
     scratch.write("limits.toml", "[speed]\nat_least = 1e6");
     assert_eq!(verdict(&scratch, "run same --limits limits.toml").1["verdict"], "regression");
@@ -162,4 +167,30 @@ fn applying_a_threshold_as_the_page_shows_it_gives_its_figures() {
         let row = format!("<td>{least}</td><td>{}</td>", records.iter().filter(is_accepted).count());
         assert!(least.to_string().len() <= 7 && scratch.text("page.html").contains(&row), "{row}");
     }
+}
+
+/// A run of which every record is solved, and `wrong.csv`, in which a digit of each of the first 15 is missing.
+fn run_with_fifteen_wrong() -> Scratch {
+    let (scratch, mut table) = (labelled_run("-n 17 --handwriting 0"), "file,digits\n".to_owned());
+    for (index, record) in scratch.records("run").iter().enumerate() {
+        assert_eq!(record["status"], "solved");
+        let digits = record["digits"].as_str().unwrap().replacen(|digit| digit != '0', "0", usize::from(index < 15));
+        table += &format!("{},{digits}\n", record["file"].as_str().unwrap());
+    }
+    scratch.write("wrong.csv", table);
+    scratch
+}
+
+#[test]
+fn every_wrong_grid_is_named_and_the_page_says_how_many_have_pictures() {
+    let scratch = run_with_fifteen_wrong();
+
+    let figures = scratch.json("eval run --labels wrong.csv --report page.html");
+
+    let (mut files, page) = (column(figures["wrongly_solved"].as_array().unwrap(), "file"), scratch.text("page.html"));
+    files.sort();
+    assert_eq!(files, column(&scratch.records("run")[..15], "file"));
+    assert!(files.iter().all(|file| page.contains(&format!("<li>{file} in photos</li>"))));
+    assert!(page.contains("the first 12 of the 15") && page.matches("data:image/jpeg").count() == 12);
+    assert!(!page.contains("None") && !page.contains(">none<"));
 }

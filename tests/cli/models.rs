@@ -43,6 +43,9 @@ fn nightly_needs_only_bundles_and_holds_a_candidate_to_its_anchor() {
         serde_json::from_str(&scratch.text(&format!("{}/verdict.json", history[1]["folder"].as_str().unwrap())))
             .unwrap();
     assert_eq!(column(verdict["against"].as_array().unwrap(), "verdict"), ["pass", "regression"]);
+    let page = scratch.text(&format!("{}/report.html", history[1]["folder"].as_str().unwrap()));
+    assert!(page.contains("Against the anchor, built-in (") && page.contains("Model damaged ("));
+    assert!(page.split_once("Broke, against the anchor").unwrap().1.contains("data:image/jpeg"));
 }
 
 #[test]

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ninefold_labels::Labels;
 use ninefold_model::{Catalogue, KnownPuzzles, PuzzleId};
-use ninefold_record::StoredRun;
+use ninefold_record::{GridId, StoredRun};
 use serde::{Deserialize, Serialize};
 
+use crate::case::STORED;
 use crate::evaluation::{Sources, evaluate_with};
 use crate::gate::Pairs;
 use crate::truth::Outcome;
-use crate::{Evaluation, Examples, Finding, GateLimits, GateVerdict};
+use crate::walk::Scored;
+use crate::{Change, Changes, Evaluation, Examples, Finding, GateLimits, GateVerdict, Grade};
 
-/// The most images that are listed as broken, and as mended.
-const LISTED: usize = 1000;
 /// A verdict on less than this share of the images that it should be on says little about them.
 const MIN_COVERAGE: f64 = 0.9;
 
@@ -41,22 +41,21 @@ impl Contest {
         Ok([candidate, baseline.clone(), anchor.unwrap_or(baseline)])
     }
 
-    /// Each opponent comes with its role. The candidate's worst cases are those that the first does better on.
+    /// Each opponent comes with its role.
     pub fn new(
         candidate: &dyn StoredRun,
         opponents: &[(&str, &dyn StoredRun)],
         labels: &Labels,
         limits: &GateLimits,
     ) -> anyhow::Result<Self> {
-        let (mut against, mut judged) = (Vec::new(), None);
-        for &(role, run) in opponents {
-            let base = Contender::new(run, labels, None)?;
-            let candidate = match &judged {
-                Some(judged) => judged,
-                None => judged.insert(Contender::new(candidate, labels, Some(&base))?),
-            };
-            against.push(compare(role, &base, candidate, labels, limits));
-        }
+        let bases = opponents.iter().map(|&(_, run)| Contender::new(run, labels, |_| {}));
+        let (bases, mut changes) = (bases.collect::<anyhow::Result<Vec<_>>>()?, vec![Vec::new(); opponents.len()]);
+        let candidate = Contender::new(candidate, labels, |scored| {
+            bases.iter().zip(&mut changes).for_each(|(base, changes)| changes.extend(base.change_to(scored)));
+        })?;
+        let against: Vec<_> = (opponents.iter().zip(&bases).zip(changes))
+            .map(|((&(role, _), base), changes)| compare(role, [base, &candidate], changes, labels, limits))
+            .collect();
         Ok(Self {
             verdict: against.iter().map(|comparison| comparison.verdict).max().unwrap_or(GateVerdict::Incomplete),
             against,
@@ -64,15 +63,20 @@ impl Contest {
     }
 
     /// An anchor that is the promoted model is compared with once. Nobody is watching, so sources that have lost their
-    /// labelled images do not pass.
+    /// labelled images do not pass. `names` are those of the models.
     pub fn of_night(
         [candidate, promoted, anchor]: [&dyn StoredRun; 3],
+        names: [&str; 3],
         labels: &Labels,
         limits: &GateLimits,
     ) -> anyhow::Result<Self> {
         let opponents = [(Self::ROLES[1], promoted), (Self::ROLES[2], anchor)];
         let opponents = &opponents[..if anchor.settings().model == promoted.settings().model { 1 } else { 2 }];
         let mut contest = Self::new(candidate, opponents, labels, limits)?;
+        for (comparison, name) in contest.against.iter_mut().zip(&names[1..]) {
+            comparison.candidate.model_name = Some(names[0].to_owned());
+            comparison.base.model_name = Some((*name).to_owned());
+        }
         let (first, all) = (&mut contest.against[0], labels.all.len() as u64);
         let present = all - first.candidate.evaluation.unmatched.count;
         if (present as f64) < MIN_COVERAGE * all as f64 {
@@ -80,6 +84,16 @@ impl Contest {
             (first.verdict, contest.verdict) = (GateVerdict::Incomplete, GateVerdict::Incomplete);
         }
         Ok(contest)
+    }
+
+    /// Cuts its lists to what a database can store. The counts stay.
+    pub fn shorten(&mut self) {
+        for Comparison { changes, base, candidate, .. } in &mut self.against {
+            changes.broke.truncate(STORED);
+            changes.mended.truncate(STORED);
+            base.evaluation.shorten();
+            candidate.evaluation.shorten();
+        }
     }
 }
 
@@ -94,51 +108,21 @@ pub struct Comparison {
     /// Why it is incomplete.
     pub problems: Vec<String>,
     pub findings: Vec<Finding>,
-    pub broke_count: u64,
-    pub broke: Vec<Change>,
-    pub mended_count: u64,
-    pub mended: Vec<Change>,
+    #[serde(flatten)]
+    pub changes: Changes,
     pub base: Side,
     pub candidate: Side,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Side {
+    /// What the night calls its model, or else what the bundle calls itself.
+    pub model_name: Option<String>,
     /// Images of puzzles that its bundle has met.
     pub trained_on: Examples,
     pub calibrated_on: Examples,
     #[serde(flatten)]
     pub evaluation: Evaluation,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Change {
-    pub file: String,
-    pub base: Grade,
-    pub candidate: Grade,
-}
-
-/// From worst to best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Grade {
-    WronglySolved,
-    NotFound,
-    Misread,
-    Read,
-    Solved,
-}
-
-impl From<Outcome> for Grade {
-    fn from(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome { wrong: true, .. } => Self::WronglySolved,
-            Outcome { solved: true, .. } => Self::Solved,
-            Outcome { read: true, .. } => Self::Read,
-            Outcome { confidence: None, .. } => Self::NotFound,
-            _ => Self::Misread,
-        }
-    }
 }
 
 /// One run's outcome on each label.
@@ -151,15 +135,16 @@ struct Contender {
 #[derive(Clone, Copy)]
 struct Entry {
     outcome: Outcome,
-    image: u64,
+    id: Option<GridId>,
     puzzle: PuzzleId,
     source: u8,
 }
 
 impl Contender {
-    /// With a `base`, its worst cases are those that it has broken.
-    fn new(run: &dyn StoredRun, labels: &Labels, base: Option<&Self>) -> anyhow::Result<Self> {
-        let KnownPuzzles { trained, calibrated } = run.bundle()?.known_puzzles()?;
+    /// Shows `visit` each label's grid once.
+    fn new(run: &dyn StoredRun, labels: &Labels, mut visit: impl FnMut(&Scored) + Send) -> anyhow::Result<Self> {
+        let bundle = run.bundle()?;
+        let KnownPuzzles { trained, calibrated } = bundle.known_puzzles()?;
         let (mut trained_on, mut calibrated_on) = (Examples::default(), Examples::default());
         let (mut sources, mut outcomes) = (Sources::default(), vec![None; labels.all.len()]);
         let evaluation = evaluate_with(run, labels, &mut sources, |scored, source| {
@@ -169,22 +154,42 @@ impl Contender {
                     examples.add(|| scored.record.image.file.clone());
                 }
             }
-            let image = scored.record.sha256.map_or(0, |digest| digest.prefix());
-            outcomes[scored.label].get_or_insert(Entry { outcome, image, puzzle, source });
-            let before = base.map(|base| base.outcomes[scored.label]);
-            before.is_none_or(|before| before.is_some_and(|before| Grade::from(outcome) < before.outcome.into()))
+            if outcomes[scored.label].is_none() {
+                outcomes[scored.label] = Some(Entry { outcome, id: scored.record.id(), puzzle, source });
+                visit(scored);
+            }
         })?;
-        Ok(Self { side: Side { trained_on, calibrated_on, evaluation }, sources, outcomes })
+        let side = Side { model_name: Some(bundle.manifest.name), trained_on, calibrated_on, evaluation };
+        Ok(Self { side, sources, outcomes })
+    }
+
+    /// `None` unless another run's grid has a different grade here.
+    fn change_to(&self, after: &Scored) -> Option<Change> {
+        let before = self.outcomes[after.label].filter(|before| before.is_of_image(after.record.id()))?;
+        let (base, candidate) = (Grade::from(before.outcome), Grade::from(after.outcome));
+        let base_id = before.id.filter(|_| base != Grade::NotFound);
+        (base != candidate).then(|| Change { case: after.into(), base, candidate, base_id })
     }
 }
 
-fn compare(role: &str, base: &Contender, candidate: &Contender, labels: &Labels, limits: &GateLimits) -> Comparison {
+impl Entry {
+    fn is_of_image(&self, other: Option<GridId>) -> bool {
+        self.id.map(|id| id.image) == other.map(|id| id.image)
+    }
+}
+
+fn compare(
+    role: &str,
+    [base, candidate]: [&Contender; 2],
+    changes: Vec<Change>,
+    labels: &Labels,
+    limits: &GateLimits,
+) -> Comparison {
     let (mut overall, mut slices) = (Pairs::overall(), BTreeMap::<(&str, &str), Pairs>::new());
-    let (mut puzzles, mut lacking, mut changes) =
-        (BTreeSet::new(), Examples::default(), Vec::<(usize, [Grade; 2])>::new());
+    let (mut puzzles, mut lacking) = (BTreeSet::new(), Examples::default());
     for (label, (before, after)) in base.outcomes.iter().zip(&candidate.outcomes).enumerate() {
         let Some(before) = before else { continue };
-        let Some(after) = after.filter(|after| after.image == before.image) else {
+        let Some(after) = after.filter(|after| before.is_of_image(after.id)) else {
             lacking.add(|| labels.all[label].name());
             continue;
         };
@@ -194,7 +199,6 @@ fn compare(role: &str, base: &Contender, candidate: &Contender, labels: &Labels,
         base.sources
             .slices(before.source, labels, label)
             .for_each(|slice| slices.entry(slice).or_insert_with(Pairs::slice).add(puzzle, sides));
-        changes.extend(Some((label, sides.map(Grade::from))).filter(|(_, [before, after])| before != after));
     }
 
     let (images, sides) = (overall.images(), [&base.side.evaluation, &candidate.side.evaluation]);
@@ -207,18 +211,6 @@ fn compare(role: &str, base: &Contender, candidate: &Contender, labels: &Labels,
     let problems = problems(sides, &lacking);
     let worst = findings.iter().map(|finding| finding.verdict).max().filter(|_| problems.is_empty());
 
-    let (mut broke, mut mended): (Vec<_>, Vec<_>) =
-        changes.into_iter().partition(|(_, [before, after])| after < before);
-    broke.sort_by_key(|(_, [_, after])| *after);
-    mended.sort_by_key(|(_, [before, _])| *before);
-    let listed = |changes: &[(usize, [Grade; 2])]| {
-        let change = |&(label, [base, candidate]): &(usize, [Grade; 2])| Change {
-            file: labels.all[label].name(),
-            base,
-            candidate,
-        };
-        changes.iter().take(LISTED).map(change).collect()
-    };
     Comparison {
         role: role.to_owned(),
         verdict: worst.unwrap_or(GateVerdict::Incomplete),
@@ -226,10 +218,7 @@ fn compare(role: &str, base: &Contender, candidate: &Contender, labels: &Labels,
         puzzles: puzzles.len() as u64,
         problems,
         findings,
-        broke_count: broke.len() as u64,
-        broke: listed(&broke),
-        mended_count: mended.len() as u64,
-        mended: listed(&mended),
+        changes: changes.into(),
         base: base.side.clone(),
         candidate: candidate.side.clone(),
     }

@@ -7,10 +7,10 @@ use ninefold_model::ModelId;
 use ninefold_record::StoredRun;
 use serde::{Deserialize, Serialize};
 
+use crate::case::{Collector, STORED};
 use crate::metrics::Sums;
 use crate::walk::{Scored, walk};
-use crate::worst::Worst;
-use crate::{Case, Examples, Metrics, Profile};
+use crate::{Cases, Examples, Metrics, Profile};
 
 /// The slice of the sources that there is no room for.
 const OTHER_SOURCES: &str = "(all others)";
@@ -30,8 +30,15 @@ pub struct Evaluation {
     /// What was left out of the labels, or of the slices.
     pub notes: Vec<String>,
     pub profile: Profile,
-    #[serde(skip)]
-    pub worst: Vec<Case>,
+    #[serde(flatten)]
+    pub cases: Cases,
+}
+
+impl Evaluation {
+    /// Cuts its lists to what a database can store. The counts stay.
+    pub fn shorten(&mut self) {
+        self.cases.wrongly_solved.truncate(STORED);
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -73,17 +80,17 @@ impl Sources {
 }
 
 pub fn evaluate(run: &dyn StoredRun, labels: &Labels) -> anyhow::Result<Evaluation> {
-    evaluate_with(run, labels, &mut Sources::default(), |_, _| true)
+    evaluate_with(run, labels, &mut Sources::default(), |_, _| {})
 }
 
-/// Shows `visit` each grid and the number of its source. It says whether the grid may be one of the worst cases.
+/// Shows `visit` each grid and the number of its source.
 pub(crate) fn evaluate_with(
     run: &dyn StoredRun,
     labels: &Labels,
     sources: &mut Sources,
-    mut visit: impl FnMut(&Scored, u8) -> bool + Send,
+    mut visit: impl FnMut(&Scored, u8) + Send,
 ) -> anyhow::Result<Evaluation> {
-    let (mut overall, mut worst) = (Sums::default(), Worst::default());
+    let (mut overall, mut cases) = (Sums::default(), Collector::default());
     let mut slices = BTreeMap::<String, BTreeMap<String, Sums>>::new();
     let walked = walk(run, labels, |scored| {
         let source = sources.number(&scored.record.image.source);
@@ -91,9 +98,8 @@ pub(crate) fn evaluate_with(
         for (column, value) in sources.slices(source, labels, scored.label) {
             slices.entry(column.to_owned()).or_default().entry(value.to_owned()).or_default().add(scored);
         }
-        if visit(scored, source) {
-            worst.offer(scored);
-        }
+        cases.offer(scored);
+        visit(scored, source);
     })?;
     let slices = slices.iter().flat_map(|(column, values)| {
         values.iter().map(|(value, sums)| Slice {
@@ -121,6 +127,6 @@ pub(crate) fn evaluate_with(
         unmatched: walked.unmatched,
         notes,
         profile: walked.profile,
-        worst: worst.0,
+        cases: cases.report(),
     })
 }

@@ -3,7 +3,9 @@
 
 pub mod audit;
 pub mod calibrate;
+mod case;
 mod cells;
+mod change;
 mod compare;
 mod evaluation;
 mod gate;
@@ -13,16 +15,16 @@ mod profile;
 mod reliability;
 mod truth;
 mod walk;
-mod worst;
 
-pub use compare::{Change, Comparison, Contest, Side};
+pub use case::{Case, Cases};
+pub use change::{Change, Changes, Grade};
+pub use compare::{Comparison, Contest, Side};
 pub use evaluation::{Evaluation, Slice, evaluate};
 pub use gate::{Finding, GateLimits, GateVerdict, Measure};
 pub use interval::most_wrong;
 pub use metrics::Metrics;
 pub use profile::{CONFIDENCE_EDGES, Profile};
 pub use walk::Examples;
-pub use worst::Case;
 
 /// `None` where there is nothing to divide by.
 fn share(part: u64, whole: u64) -> Option<f64> {

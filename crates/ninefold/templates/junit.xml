@@ -16,8 +16,8 @@
     </testcase>
     {% endfor %}
     <system-out>
-      {% for change in comparison.broke %}
-      {{ change.file }}: {{ figures.change(change) }}
+      {% for change in comparison.broke[:1000] %}
+      {{ figures.place(change) }}: {{ figures.change(change) }}
       {% endfor %}
     </system-out>
   </testsuite>

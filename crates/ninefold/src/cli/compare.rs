@@ -5,14 +5,14 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::Context;
+use chrono::Utc;
 use ninefold_evaluate::{Contest, GateLimits, GateVerdict};
 use ninefold_labels::text::{MAX_LINE, decoded};
-use ninefold_record::StoredRun;
 
 use crate::cli::exit::{GateFailed, usage};
 use crate::cli::options::{JobsOption, JsonOption};
 use crate::cli::outputs::ensure_apart;
-use crate::cli::report;
+use crate::cli::report::{self, Page};
 use crate::cli::stored::{LabelsOption, Places};
 
 #[derive(clap::Args)]
@@ -65,14 +65,12 @@ impl GateOptions {
     }
 
     /// Reports in every form that was asked for, and fails unless the verdict is a pass.
-    pub(crate) fn conclude(&self, contest: &Contest, candidate: &dyn StoredRun) -> anyhow::Result<()> {
+    pub(crate) fn conclude(&self, contest: &Contest, page: &Page) -> anyhow::Result<()> {
         report::print("compare.txt", contest, self.format.json)?;
         for (path, template) in [(&self.markdown, "compare.md"), (&self.junit, "junit.xml")] {
             path.as_ref().map_or(Ok(()), |path| report::save(path, template, contest))?;
         }
-        if let Some((path, first)) = self.report.as_ref().zip(contest.against.first()) {
-            report::save_page(path, candidate, &first.candidate.evaluation, Some(contest))?;
-        }
+        self.report.as_ref().map_or(Ok(()), |path| page.save_contest(path, contest))?;
         if contest.verdict == GateVerdict::Pass { Ok(()) } else { Err(GateFailed(contest.verdict).into()) }
     }
 }
@@ -80,8 +78,6 @@ impl GateOptions {
 pub(crate) fn run(Args { base, candidate, labels, gate, jobs, places }: Args) -> anyhow::Result<()> {
     let (limits, base, candidate) = (gate.prepare(&labels)?, places.run(&base)?, places.run(&candidate)?);
     let labels = places.access.labels(&labels.labels)?;
-    gate.conclude(
-        &jobs.pool()?.install(|| Contest::new(&*candidate, &[("base", &*base)], &labels, &limits))?,
-        &*candidate,
-    )
+    let contest = jobs.pool()?.install(|| Contest::new(&*candidate, &[("base", &*base)], &labels, &limits))?;
+    gate.conclude(&contest, &Page { runs: vec![Some(&*candidate), Some(&*base)], at: Utc::now() })
 }

@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use chrono::Utc;
 use ninefold_evaluate::audit::audit;
 use ninefold_evaluate::evaluate;
 
 use crate::cli::options::{JobsOption, JsonOption};
 use crate::cli::outputs::ensure_apart;
-use crate::cli::report;
+use crate::cli::report::{self, Page};
 use crate::cli::stored::{LabelsOption, Places};
 
 #[derive(clap::Args)]
@@ -48,7 +49,8 @@ pub(crate) fn eval(Args { report, subject }: Args) -> anyhow::Result<()> {
     let (run, labels) = (subject.places.run(&subject.run)?, subject.places.access.labels(&subject.labels.labels)?);
     let evaluation = subject.jobs.pool()?.install(|| evaluate(&*run, &labels))?;
     report::print("eval.txt", &evaluation, subject.format.json)?;
-    report.map_or(Ok(()), |path| report::save_page(&path, &*run, &evaluation, None))
+    let page = Page { runs: vec![Some(&*run)], at: Utc::now() };
+    report.map_or(Ok(()), |path| page.save_evaluation(&path, &evaluation))
 }
 
 pub(crate) fn audit_labels(AuditArgs { top, subject }: AuditArgs) -> anyhow::Result<()> {

@@ -23,7 +23,7 @@ use crate::cli::exit::{say, usage};
 use crate::cli::model::ensure_fits;
 use crate::cli::options::{JobsOption, JsonOption, ModeOption, RuntimeOptions};
 use crate::cli::registry::RegistryOptions;
-use crate::cli::report;
+use crate::cli::report::{self, Page};
 use crate::cli::run::with_progress;
 use crate::cli::servers::{DatabaseOption, short_name, tokio, work_storage};
 use crate::cli::sources::SourceArgs;
@@ -131,8 +131,8 @@ impl Args {
             }
             runs.push(AnyRun::Folder(RunFolder::open(&folder)?).reader(&self.sources.access.opener()));
         }
-        let contest =
-            self.jobs.pool()?.install(|| Contest::of_night([0, 1, 2].map(|role| &*runs[role]), &labels, limits))?;
+        let (runs, names) = ([0, 1, 2].map(|role| &*runs[role]), models.each_ref().map(|(name, _)| name.as_str()));
+        let contest = self.jobs.pool()?.install(|| Contest::of_night(runs, names, &labels, limits))?;
         if let Err(error) = Registry::keep_verdict(registry, models[0].1.id, &contest.verdict.to_string()) {
             say(format_args!("warning: `model promote` will not know of this verdict: {error}"));
         }
@@ -143,7 +143,7 @@ impl Args {
         writeln!(File::options().create(true).append(true).open(history.join("history.jsonl"))?, "{line}")?;
         let mut gate = self.gate;
         gate.report.get_or_insert(night.join("report.html"));
-        gate.conclude(&contest, &*runs[0])
+        gate.conclude(&contest, &Page { runs: runs.map(Some).into(), at: started })
     }
 
     fn on_the_services(&self, store: &Store, models: Models, limits: GateLimits) -> anyhow::Result<()> {
@@ -178,12 +178,8 @@ impl Args {
             )
         };
         let runs = [open(&entrants[0].run)?, open(&entrants[1].run)?, open(&entrants[2].run)?];
-        // The stored report has no pictures, so a page takes the comparison again.
-        let contest = match self.gate.report {
-            Some(_) => Contest::of_night(runs.each_ref().map(|run| &**run), &labels, &plan.limits)?,
-            None => serde_json::from_value(report)?,
-        };
-        self.gate.conclude(&contest, &*runs[0])
+        let page = Page { runs: runs.iter().map(|run| Some(&**run)).collect(), at: night.due_at };
+        self.gate.conclude(&serde_json::from_value(report)?, &page)
     }
 
     fn set_schedule(&self, store: &Store, cron: &str, limits: GateLimits) -> anyhow::Result<()> {

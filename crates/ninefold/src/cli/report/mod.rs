@@ -1,17 +1,17 @@
 //! Reports for people and for CI. Each is a template over the JSON that `--json` prints, so both say the same.
 
-mod cases;
+mod page;
+mod pictures;
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::Context;
 use indicatif::HumanCount;
-use minijinja::{Environment, Value, context};
-use ninefold_evaluate::{Contest, Evaluation};
-use ninefold_record::StoredRun;
+use minijinja::{Environment, Value};
 use serde::Serialize;
 
+pub(crate) use self::page::Page;
 use crate::cli::exit::printable;
 use crate::cli::stdout;
 
@@ -34,7 +34,15 @@ pub(crate) fn render(template: &str, data: &impl Serialize) -> anyhow::Result<St
         "review.txt",
         "schedules.txt"
     );
-    let others = templates!("figures.jinja", "compare.md", "junit.xml", "report.html", "charts.html", "report.css");
+    let others = templates!(
+        "figures.jinja",
+        "compare.md",
+        "junit.xml",
+        "report.html",
+        "charts.html",
+        "galleries.html",
+        "report.css"
+    );
     text.into_iter().chain(others).try_for_each(|(name, source)| engine.add_template(name, source))?;
     engine.add_filter("fixed", |value: Option<f64>, places: usize| {
         value.map_or("-".to_owned(), |value| format!("{value:.places$}"))
@@ -67,14 +75,4 @@ pub(crate) fn save(path: &Path, template: &str, data: &impl Serialize) -> anyhow
     let text = render(template, data)? + "\n";
     let written = fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(path, text));
     written.with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// `evaluation` is of `run`, which is the candidate if there is a `contest`.
-pub(crate) fn save_page(
-    path: &Path,
-    run: &dyn StoredRun,
-    evaluation: &Evaluation,
-    contest: Option<&Contest>,
-) -> anyhow::Result<()> {
-    save(path, "report.html", &context! { evaluation, contest, cases => cases::pictured(run, &evaluation.worst) })
 }
