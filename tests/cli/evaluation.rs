@@ -80,7 +80,8 @@ fn a_candidate_that_lacks_an_image_or_read_another_does_not_pass() {
     std::fs::remove_file(scratch.path("photos/000001.jpg")).unwrap();
     scratch.ok("run photos --out fewer");
     for candidate in ["other", "fewer"] {
-        let (code, report) = verdict(&scratch, &format!("run {candidate}"));
+        let (code, report) = verdict(&scratch, &format!("run {candidate} --report page.html"));
+        assert!(!scratch.text("page.html").contains("series base"));
         assert_eq!((code, &report["verdict"]), (Some(1), &json!("incomplete")));
         assert!(report["against"][0]["problems"][0].as_str().unwrap().contains("000001.jpg"));
     }
