@@ -195,3 +195,19 @@ fn every_wrong_grid_is_named_and_the_page_says_how_many_have_pictures() {
     assert!(page.contains("the first 12 of the 15") && page.matches("data:image/jpeg").count() == 12);
     assert!(!page.contains("None") && !page.contains(">none<"));
 }
+
+#[test]
+fn review_opens_on_exactly_the_grids_that_a_report_lists() {
+    let scratch = run_with_fifteen_wrong();
+    scratch.damaged_bundle("damaged");
+    scratch.ok("redo run --model damaged --out worse");
+    let figures = scratch.json("eval run --labels wrong.csv");
+    scratch.write("eval.json", figures.to_string());
+    scratch.write("gate.json", scratch.run("compare run worse --labels wrong.csv --json").stdout);
+    let queued = |arguments: &str| column(scratch.review(arguments).get("items?count=20").as_array().unwrap(), "id");
+
+    assert_eq!(queued("run --from eval.json"), column(figures["wrongly_solved"].as_array().unwrap(), "id"));
+    assert_eq!(["broke", "mended"].map(|list| queued(&format!("worse --from gate.json --list {list}")).len()), [2, 15]);
+    scratch.run("review run --from eval.json --list broke").assert_fails(2, "lists no such grid");
+    scratch.run("review run --from wrong.csv").assert_fails(2, "cannot read wrong.csv as the JSON");
+}

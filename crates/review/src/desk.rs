@@ -61,12 +61,17 @@ impl Desk {
         load_runtime: impl Fn() -> anyhow::Result<Runtime> + Send + Sync + 'static,
     ) -> anyhow::Result<Self> {
         let (queues, sample) = match sample.map(|sample| sample.draw(&*run)).transpose()? {
-            Some((entries, drawn)) => (Queues::of_sample(entries), Some(drawn)),
+            Some((entries, drawn)) => (Queues::of_chosen(entries), Some(drawn)),
             None => (Queues::of(&*run)?, None),
         };
         let (decisions, placing) = (Decisions::of(&*run)?.into(), Placing::new(Box::new(load_runtime)));
         let desk = Self { run, reviewer, queues, sample, decisions, placing };
         desk.store_finding().map(|()| desk)
+    }
+
+    /// Queues just these grids, whatever their status.
+    pub fn only(self, ids: &[GridId]) -> anyhow::Result<Self> {
+        Ok(Self { queues: Queues::of_listed(&*self.run, ids)?, ..self })
     }
 
     /// Tells this run from any other that has had its name or its place, and stays the same as it grows.

@@ -1,6 +1,6 @@
 //! The order in which a run's grids are reviewed, and which of them a filter admits.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use ninefold_record::{Decision, Entry, GridId, Reason, Status, StoredRun, Verdict};
@@ -40,9 +40,10 @@ type Images = Arc<HashSet<u64>>;
 pub(crate) struct Queues {
     /// Grids with the least confidence first, and then images without one.
     pub doubtful: Vec<Entry>,
-    /// In the same order, unless they are a sample. There are many, so they are loaded only if asked for.
+    /// In the same order, unless they were chosen. There are many, so they are loaded only if asked for.
     solved: OnceLock<Vec<Entry>>,
-    is_sample: bool,
+    /// It is a sample or a report's list, all of which is in `solved`.
+    is_chosen: bool,
     /// The latest searches, since each reads every name of the run.
     searches: Mutex<Vec<(String, Images)>>,
 }
@@ -53,11 +54,21 @@ const SEARCHES: usize = 8;
 impl Queues {
     pub(crate) fn of(run: &dyn StoredRun) -> anyhow::Result<Self> {
         let doubtful = by_doubt(run.entries(false)?);
-        Ok(Self { doubtful, solved: OnceLock::new(), is_sample: false, searches: Mutex::default() })
+        Ok(Self { doubtful, solved: OnceLock::new(), is_chosen: false, searches: Mutex::default() })
     }
 
-    pub(crate) fn of_sample(entries: Vec<Entry>) -> Self {
-        Self { doubtful: Vec::new(), solved: entries.into(), is_sample: true, searches: Mutex::default() }
+    /// Those of these grids that the run has, in their order.
+    pub(crate) fn of_listed(run: &dyn StoredRun, ids: &[GridId]) -> anyhow::Result<Self> {
+        let (wanted, mut found) = (ids.iter().collect::<HashSet<_>>(), HashMap::new());
+        for solved in [true, false] {
+            let entries = run.entries(solved)?.into_iter().filter(|entry| entry.status() != Status::Error);
+            found.extend(entries.filter(|entry| wanted.contains(&entry.id())).map(|entry| (entry.id(), entry)));
+        }
+        Ok(Self::of_chosen(ids.iter().filter_map(|id| found.remove(id)).collect()))
+    }
+
+    pub(crate) fn of_chosen(entries: Vec<Entry>) -> Self {
+        Self { doubtful: Vec::new(), solved: entries.into(), is_chosen: true, searches: Mutex::default() }
     }
 
     /// The entries that `filter` admits, decided or not, from the one that follows `after` on.
@@ -67,7 +78,7 @@ impl Queues {
         filter: &'a Filter,
         after: Option<GridId>,
     ) -> anyhow::Result<impl Iterator<Item = &'a Entry> + Clone + use<'a>> {
-        let scope = if self.is_sample { Scope::All } else { filter.status };
+        let scope = if self.is_chosen { Scope::All } else { filter.status };
         let is_of_doubts = matches!(scope, Scope::Doubtful | Scope::Review | Scope::NoGrid);
         let entries = self.doubtful.iter().chain(if is_of_doubts { &[] } else { self.solved(run)? });
         // A grid that a person has added is in no queue, and stands for its page.

@@ -13,7 +13,7 @@ use tokio::net::TcpListener;
 
 use crate::cli::exit::{say, usage};
 use crate::cli::options::{JsonOption, RuntimeOptions, address};
-use crate::cli::report;
+use crate::cli::report::{self, List};
 use crate::cli::servers::tokio;
 use crate::cli::signals::stop_signal;
 use crate::cli::stored::Places;
@@ -28,6 +28,12 @@ pub(crate) struct Args {
     /// Show this many solved records, drawn at random, and bound the share of all that are wrong
     #[arg(long, env = "NINEFOLD_SAMPLE", value_name = "N")]
     sample: Option<NonZeroUsize>,
+    /// Show just the grids that this names: a night's verdict.json, or the --json of `eval` or `compare`
+    #[arg(long, env = "NINEFOLD_FROM", value_name = "FILE.json", conflicts_with_all = ["sample", "import"])]
+    from: Option<PathBuf>,
+    /// Which of its lists to show [default: all]
+    #[arg(long, env = "NINEFOLD_LIST", value_delimiter = ',', requires = "from")]
+    list: Vec<List>,
     /// The same seed draws the same sample
     #[arg(long, env = "NINEFOLD_SEED", default_value_t = 0)]
     seed: u64,
@@ -85,7 +91,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let sample = args.sample.map(|size| Sample { size: size.get(), seed: args.seed });
     sample.inspect(|_| say("Drawing the sample, and fetching its photos."));
     let (runtime, on_loopback) = (args.runtime, |port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
-    let desk = Arc::new(Desk::new(run, reviewer, sample, move || runtime.load())?);
+    let mut desk = Desk::new(run, reviewer, sample, move || runtime.load())?;
+    if let Some(path) = &args.from {
+        desk = desk.only(&report::listed(path, &args.list)?)?;
+        anyhow::ensure!(
+            desk.progress()?.total > 0,
+            usage(format!("{} lists no such grid of this run", path.display()))
+        );
+    }
+    let desk = Arc::new(desk);
     std::thread::spawn({
         let desk = Arc::clone(&desk);
         // Whatever goes wrong here shows on the page, when that photo is asked for.

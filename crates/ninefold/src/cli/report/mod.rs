@@ -1,5 +1,6 @@
 //! Reports for people and for CI. Each is a template over the JSON that `--json` prints, so both say the same.
 
+mod listed;
 mod page;
 mod pictures;
 
@@ -11,6 +12,7 @@ use indicatif::HumanCount;
 use minijinja::{Environment, Value};
 use serde::Serialize;
 
+pub(crate) use self::listed::{List, listed};
 pub(crate) use self::page::Page;
 use crate::cli::exit::printable;
 use crate::cli::stdout;
