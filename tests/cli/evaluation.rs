@@ -82,6 +82,8 @@ fn a_candidate_that_lacks_an_image_or_read_another_does_not_pass() {
     for candidate in ["other", "fewer"] {
         let (code, report) = verdict(&scratch, &format!("run {candidate} --report page.html"));
         assert!(!scratch.text("page.html").contains("series base"));
+        let unlabelled = scratch.run(&format!("compare run {candidate}")).stdout;
+        assert!(unlabelled.contains("Verdict: incomplete") && unlabelled.contains("000001.jpg"), "{unlabelled}");
         assert_eq!((code, &report["verdict"]), (Some(1), &json!("incomplete")));
         assert!(report["against"][0]["problems"][0].as_str().unwrap().contains("000001.jpg"));
     }
@@ -210,4 +212,37 @@ fn review_opens_on_exactly_the_grids_that_a_report_lists() {
     assert_eq!(["broke", "mended"].map(|list| queued(&format!("worse --from gate.json --list {list}")).len()), [2, 15]);
     scratch.run("review run --from eval.json --list broke").assert_fails(2, "lists no such grid");
     scratch.run("review run --from wrong.csv").assert_fails(2, "cannot read wrong.csv as the JSON");
+}
+
+#[test]
+fn without_labels_compare_counts_what_changed_and_stops_at_solved_grids_that_disagree() {
+    let scratch = labelled_run("-n 17 --handwriting 0");
+    scratch.damaged_bundle("damaged");
+    scratch.ok("redo run --model damaged --out worse");
+    scratch.ok("redo run --out other");
+    let compared = |runs: &str| {
+        let ran = scratch.run(&format!("compare {runs} --json"));
+        (ran.code, serde_json::from_str::<Value>(&ran.stdout).expect(&ran.stderr)["against"][0].take())
+    };
+    assert_eq!(compared("run other").0, Some(0));
+
+    let (code, worse) = compared("run worse --junit gate.xml --markdown gate.md");
+    assert_eq!((code, &worse["verdict"], &worse["broke_count"]), (Some(1), &json!("regression"), &json!(17)));
+    assert!(worse["drift"]["mean_confidence"][1].as_f64() < worse["drift"]["mean_confidence"][0].as_f64());
+    assert!(scratch.text("gate.md").contains("The mean confidence went from"));
+
+    let digits = scratch.records("other")[3]["digits"].as_str().unwrap().to_owned();
+    let misread = digits.replacen(|digit| digit != '0', "0", 1);
+    scratch.write("other/results.jsonl", scratch.text("other/results.jsonl").replace(&digits, &misread));
+    let (code, other) = compared("run other --report page.html");
+    assert_eq!((code, &other["verdict"]), (Some(1), &json!("inconclusive")));
+    assert_eq!(["grids", "changed", "both_solved"].map(|count| other["drift"][count].clone()), [17, 1, 17]);
+    assert_eq!(column(other["drift"]["disagreed"].as_array().unwrap(), "file"), ["000003.jpg"]);
+    assert!([digits, misread].iter().all(|reading| scratch.text("page.html").contains(reading)));
+    assert!(scratch.run("compare run other").stdout.contains("000003.jpg in photos: solved otherwise"));
+
+    scratch.write("limits.toml", "[disagreement]\nat_most = 0.1");
+    assert_eq!(compared("run other --limits limits.toml").0, Some(0));
+    scratch.write("limits.toml", "[accuracy]\nat_least = 0.9");
+    scratch.run("compare run other --limits limits.toml").assert_fails(2, "the limit on accuracy takes --labels");
 }

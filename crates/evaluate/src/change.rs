@@ -25,6 +25,8 @@ pub enum Grade {
     NotFound,
     Misread,
     Read,
+    /// Without a label: found, and not solved.
+    Review,
     Solved,
 }
 

@@ -8,21 +8,19 @@ use ninefold_record::{GridId, StoredRun};
 use serde::{Deserialize, Serialize};
 
 use crate::case::STORED;
+use crate::coverage::{Coverage, MIN_COVERAGE, problems};
 use crate::evaluation::{Sources, evaluate_with};
 use crate::gate::Pairs;
 use crate::truth::Outcome;
 use crate::walk::Scored;
-use crate::{Change, Changes, Evaluation, Examples, Finding, GateLimits, GateVerdict, Grade};
-
-/// A verdict on less than this share of the images that it should be on says little about them.
-const MIN_COVERAGE: f64 = 0.9;
+use crate::{Change, Changes, Drift, Evaluation, Examples, Finding, GateLimits, GateVerdict, Grade};
 
 /// A candidate against one opponent or more.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Contest {
+pub struct Contest<S = Side> {
     /// The worst of its comparisons'.
     pub verdict: GateVerdict,
-    pub against: Vec<Comparison>,
+    pub against: Vec<Comparison<S>>,
 }
 
 impl Contest {
@@ -98,11 +96,11 @@ impl Contest {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Comparison {
+pub struct Comparison<S = Side> {
     /// What the base is to the candidate.
     pub role: String,
     pub verdict: GateVerdict,
-    /// Labelled images that both runs have, and the puzzles on them.
+    /// The images that are compared, and the puzzles on them.
     pub images: u64,
     pub puzzles: u64,
     /// Why it is incomplete.
@@ -110,8 +108,10 @@ pub struct Comparison {
     pub findings: Vec<Finding>,
     #[serde(flatten)]
     pub changes: Changes,
-    pub base: Side,
-    pub candidate: Side,
+    /// Only without labels.
+    pub drift: Option<Drift>,
+    pub base: S,
+    pub candidate: S,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -208,7 +208,13 @@ fn compare(
     for ((column, value), pairs) in &slices {
         findings.extend(pairs.judge(Some((&format!("{column}={value}"), slices.len())), limits));
     }
-    let problems = problems(sides, &lacking);
+    let covered = sides.map(|side| Coverage {
+        run: &side.run,
+        finished: side.finished,
+        images: side.profile.counts.images,
+        judged: side.overall.counts.labelled,
+    });
+    let problems = problems(covered, &lacking, "labelled images");
     let worst = findings.iter().map(|finding| finding.verdict).max().filter(|_| problems.is_empty());
 
     Comparison {
@@ -219,27 +225,8 @@ fn compare(
         problems,
         findings,
         changes: changes.into(),
+        drift: None,
         base: base.side.clone(),
         candidate: candidate.side.clone(),
     }
-}
-
-fn problems(sides: [&Evaluation; 2], lacking: &Examples) -> Vec<String> {
-    let mut problems: Vec<String> =
-        sides.iter().filter(|side| !side.finished).map(|side| format!("{} is unfinished.", side.run)).collect();
-    let [had, has] = sides.map(|side| side.profile.counts.images);
-    if lacking.count > 0 {
-        let Examples { count, examples } = lacking;
-        problems.push(format!(
-            "The candidate lacks {count} labelled images, or read other files under their names: {}.",
-            examples.join(", ")
-        ));
-    } else if has < had {
-        problems.push(format!("The candidate has {has} images, and the base has {had}."));
-    } else if let [base, candidate] = sides.map(|side| side.overall.counts.labelled)
-        && (base as f64) < MIN_COVERAGE * candidate as f64
-    {
-        problems.push(format!("The base has only {base} of the candidate's {candidate} labelled images."));
-    }
-    problems
 }

@@ -18,6 +18,9 @@ const GROUPS: (u64, u64) = (4096, 256);
 /// Confidence that differs by less than this is the same, rounded on another processor.
 const SAME_CONFIDENCE: f32 = 1e-3;
 
+/// Two equally good models that are each wrong on one solved grid in a thousand disagree on up to this share.
+const MAX_DISAGREEMENT: f64 = 0.002;
+
 /// For each side: the images read, solved and wrong, the grids found, and for each bin the hits less the confidence.
 const SIDE: usize = 4 + BINS;
 /// The number of images, the number on which the sides differ, and then the sums of the base and of the candidate.
@@ -36,6 +39,8 @@ pub enum Measure {
     Calibration,
     /// Images a second, for one thread.
     Speed,
+    /// Without labels: of the grids that both sides solve, the share with other digits or another solution.
+    Disagreement,
 }
 
 const PAIRED: [Measure; 4] = [Measure::Accuracy, Measure::Solved, Measure::Wrong, Measure::Calibration];
@@ -61,9 +66,18 @@ pub struct GateLimits {
     wrong: Limit,
     calibration: Limit,
     speed: Limit,
+    // A night's plan stores the limits, and a coordinator of 0.1.0 refuses a field that it does not know.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    disagreement: Option<Ceiling>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Ceiling {
+    at_most: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Limit {
     /// A loss that is put up with even where it is certain. For speed, it is a share of the base's.
@@ -91,7 +105,7 @@ pub struct Finding {
 
 impl GateLimits {
     pub fn validate(&self) -> Result<(), String> {
-        for measure in PAIRED.into_iter().chain([Measure::Speed]) {
+        for measure in PAIRED.into_iter().chain([Measure::Speed, Measure::Disagreement]) {
             let Limit { slack, resolution, at_least, at_most } = self.of(measure);
             let bounds = [at_least, at_most].into_iter().filter(|_| measure != Measure::Speed);
             if let Some(value) = bounds.chain([slack, resolution]).flatten().find(|value| !(0.0..=1.0).contains(value))
@@ -104,6 +118,11 @@ impl GateLimits {
             .map_or(Ok(()), |_| Err("speed has no resolution; give it a slack, or at_least".to_owned()))
     }
 
+    /// A measure that has a limit, and that only labels can tell.
+    pub fn needs_labels(&self) -> Option<Measure> {
+        PAIRED.into_iter().find(|&measure| measure != Measure::Solved && self.of(measure) != Limit::default())
+    }
+
     fn of(&self, measure: Measure) -> Limit {
         match measure {
             Measure::Accuracy => self.accuracy,
@@ -111,6 +130,28 @@ impl GateLimits {
             Measure::Wrong => self.wrong,
             Measure::Calibration => self.calibration,
             Measure::Speed => self.speed,
+            Measure::Disagreement => Limit {
+                at_most: Some(self.disagreement.map_or(MAX_DISAGREEMENT, |ceiling| ceiling.at_most)),
+                ..Limit::default()
+            },
+        }
+    }
+
+    /// Either side may be the one that is wrong, so too much of it is inconclusive.
+    pub(crate) fn judge_disagreement(&self, disagreed: u64, both_solved: u64) -> Finding {
+        let (measure, share) = (Measure::Disagreement, crate::share(disagreed, both_solved));
+        let why = share.and_then(|share| self.of(measure).out_of_bounds(share));
+        let why = why.map(|(_, why)| format!("{why}, and it takes labels to tell which run is wrong"));
+        let verdict = if why.is_some() { GateVerdict::Inconclusive } else { GateVerdict::Pass };
+        Finding {
+            measure,
+            slice: None,
+            images: both_solved,
+            base: None,
+            candidate: share,
+            interval: None,
+            verdict,
+            why,
         }
     }
 
@@ -152,7 +193,7 @@ impl Measure {
     }
 
     pub fn is_better_high(self) -> bool {
-        !matches!(self, Self::Wrong | Self::Calibration)
+        !matches!(self, Self::Wrong | Self::Calibration | Self::Disagreement)
     }
 }
 

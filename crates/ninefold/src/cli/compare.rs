@@ -2,18 +2,18 @@
 
 use std::ffi::OsString;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use chrono::Utc;
-use ninefold_evaluate::{Contest, GateLimits, GateVerdict};
+use ninefold_evaluate::{Contest, GateLimits, GateVerdict, compare_unlabelled};
 use ninefold_labels::text::{MAX_LINE, decoded};
 
 use crate::cli::exit::{GateFailed, usage};
 use crate::cli::options::{JobsOption, JsonOption};
 use crate::cli::outputs::ensure_apart;
-use crate::cli::report::{self, Page};
-use crate::cli::stored::{LabelsOption, Places};
+use crate::cli::report::{self, Contender, Page};
+use crate::cli::stored::Places;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -21,8 +21,9 @@ pub(crate) struct Args {
     base: OsString,
     /// The run in question
     candidate: OsString,
-    #[command(flatten)]
-    labels: LabelsOption,
+    /// Labels, in any form that `eval` takes [default: say only what has changed]
+    #[arg(long, env = "NINEFOLD_LABELS", value_name = "FILE")]
+    labels: Option<PathBuf>,
     #[command(flatten)]
     gate: GateOptions,
     #[command(flatten)]
@@ -51,9 +52,9 @@ pub(crate) struct GateOptions {
 
 impl GateOptions {
     /// Returns the limits, once it is sure that the reports can be written without harm.
-    pub(crate) fn prepare(&self, labels: &LabelsOption) -> anyhow::Result<GateLimits> {
+    pub(crate) fn prepare(&self, labels: Option<&Path>) -> anyhow::Result<GateLimits> {
         let reports = [&self.report, &self.markdown, &self.junit].into_iter().flatten();
-        ensure_apart(reports, &[Some(&labels.labels), self.limits.as_deref()])?;
+        ensure_apart(reports, &[labels, self.limits.as_deref()])?;
         let Some(path) = &self.limits else { return Ok(GateLimits::default()) };
         let read = || {
             let mut text = String::new();
@@ -65,7 +66,7 @@ impl GateOptions {
     }
 
     /// Reports in every form that was asked for, and fails unless the verdict is a pass.
-    pub(crate) fn conclude(&self, contest: &Contest, page: &Page) -> anyhow::Result<()> {
+    pub(crate) fn conclude(&self, contest: &Contest<impl Contender>, page: &Page) -> anyhow::Result<()> {
         report::print("compare.txt", contest, self.format.json)?;
         for (path, template) in [(&self.markdown, "compare.md"), (&self.junit, "junit.xml")] {
             path.as_ref().map_or(Ok(()), |path| report::save(path, template, contest))?;
@@ -76,8 +77,17 @@ impl GateOptions {
 }
 
 pub(crate) fn run(Args { base, candidate, labels, gate, jobs, places }: Args) -> anyhow::Result<()> {
-    let (limits, base, candidate) = (gate.prepare(&labels)?, places.run(&base)?, places.run(&candidate)?);
-    let labels = places.access.labels(&labels.labels)?;
-    let contest = jobs.pool()?.install(|| Contest::new(&*candidate, &[("base", &*base)], &labels, &limits))?;
-    gate.conclude(&contest, &Page { runs: vec![Some(&*candidate), Some(&*base)], at: Utc::now() })
+    let (limits, base, candidate) = (gate.prepare(labels.as_deref())?, places.run(&base)?, places.run(&candidate)?);
+    let page = Page { runs: vec![Some(&*candidate), Some(&*base)], at: Utc::now() };
+    match (labels, limits.needs_labels()) {
+        (Some(labels), _) => {
+            let labels = places.access.labels(&labels)?;
+            gate.conclude(
+                &jobs.pool()?.install(|| Contest::new(&*candidate, &[("base", &*base)], &labels, &limits))?,
+                &page,
+            )
+        }
+        (None, Some(measure)) => Err(usage(format!("the limit on {measure} takes --labels"))),
+        (None, None) => gate.conclude(&compare_unlabelled([&*base, &*candidate], &limits)?, &page),
+    }
 }

@@ -77,7 +77,7 @@ pub(crate) struct ScheduleArgs {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (limits, registry) = (args.gate.prepare(&args.labels)?, args.registry.open()?);
+    let (limits, registry) = (args.gate.prepare(Some(&args.labels.labels))?, args.registry.open()?);
     match (&registry, &args.schedule) {
         (Registry::Services { store, .. }, Some(cron)) => args.set_schedule(store, cron, limits),
         (Registry::Services { store, .. }, None) => args.on_the_services(store, args.models(&registry)?, limits),
@@ -179,7 +179,7 @@ impl Args {
         };
         let runs = [open(&entrants[0].run)?, open(&entrants[1].run)?, open(&entrants[2].run)?];
         let page = Page { runs: runs.iter().map(|run| Some(&**run)).collect(), at: night.due_at };
-        self.gate.conclude(&serde_json::from_value(report)?, &page)
+        self.gate.conclude(&serde_json::from_value::<Contest>(report)?, &page)
     }
 
     fn set_schedule(&self, store: &Store, cron: &str, limits: GateLimits) -> anyhow::Result<()> {

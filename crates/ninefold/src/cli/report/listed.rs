@@ -16,6 +16,7 @@ pub(crate) enum List {
     Wrong,
     Broke,
     Mended,
+    Disagreed,
 }
 
 /// An evaluation, a contest, or a part of one.
@@ -25,20 +26,26 @@ struct Report {
     wrongly_solved: Vec<Case>,
     broke: Vec<Case>,
     mended: Vec<Case>,
+    disagreed: Vec<Case>,
+    drift: Option<Box<Self>>,
     against: Vec<Self>,
     candidate: Option<Box<Self>>,
 }
 
 impl Report {
     fn collect(&self, wanted: &[List], ids: &mut Vec<GridId>) {
-        for (list, cases) in
-            [(List::Wrong, &self.wrongly_solved), (List::Broke, &self.broke), (List::Mended, &self.mended)]
-        {
+        for (list, cases) in [
+            (List::Wrong, &self.wrongly_solved),
+            (List::Broke, &self.broke),
+            (List::Mended, &self.mended),
+            (List::Disagreed, &self.disagreed),
+        ] {
             if wanted.is_empty() || wanted.contains(&list) {
                 ids.extend(cases.iter().filter_map(|case| case.id));
             }
         }
-        self.candidate.as_deref().into_iter().chain(&self.against).for_each(|part| part.collect(wanted, ids));
+        let parts = [&self.candidate, &self.drift].into_iter().filter_map(Option::as_deref);
+        parts.chain(&self.against).for_each(|part| part.collect(wanted, ids));
     }
 }
 

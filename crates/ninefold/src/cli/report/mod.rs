@@ -13,7 +13,7 @@ use minijinja::{Environment, Value};
 use serde::Serialize;
 
 pub(crate) use self::listed::{List, listed};
-pub(crate) use self::page::Page;
+pub(crate) use self::page::{Contender, Page};
 use crate::cli::exit::printable;
 use crate::cli::stdout;
 
@@ -43,6 +43,7 @@ pub(crate) fn render(template: &str, data: &impl Serialize) -> anyhow::Result<St
         "report.html",
         "charts.html",
         "galleries.html",
+        "labelled.html",
         "report.css"
     );
     text.into_iter().chain(others).try_for_each(|(name, source)| engine.add_template(name, source))?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use chrono::{DateTime, Utc};
 use minijinja::context;
-use ninefold_evaluate::{Case, Change, Contest, Evaluation};
+use ninefold_evaluate::{Case, Change, Comparison, Contest, Evaluation, Side, UnlabelledSide};
 use ninefold_record::{Record, StoredRun};
 use serde::Serialize;
 
@@ -18,6 +18,23 @@ pub(crate) struct Page<'a> {
     /// The candidate's run, and then its opponents'. One that has been deleted is `None`.
     pub runs: Vec<Option<&'a dyn StoredRun>>,
     pub at: DateTime<Utc>,
+}
+
+/// A side of a comparison, with labels or without.
+pub(crate) trait Contender: Serialize {
+    fn evaluation(&self) -> Option<&Evaluation>;
+}
+
+impl Contender for Side {
+    fn evaluation(&self) -> Option<&Evaluation> {
+        Some(&self.evaluation)
+    }
+}
+
+impl Contender for UnlabelledSide {
+    fn evaluation(&self) -> Option<&Evaluation> {
+        None
+    }
 }
 
 #[derive(Serialize)]
@@ -71,18 +88,19 @@ impl Page<'_> {
         super::save(path, "report.html", &context! { own, model_name, galleries, contest => (), at => self.at })
     }
 
-    pub(crate) fn save_contest(&self, path: &Path, contest: &Contest) -> anyhow::Result<()> {
+    pub(crate) fn save_contest<'a, S: Contender>(&self, path: &Path, contest: &'a Contest<S>) -> anyhow::Result<()> {
         let own = contest.against.first().map(|comparison| &comparison.candidate);
-        let mut galleries: Vec<_> = own.map(|own| Gallery::of_wrong(&own.evaluation)).into_iter().collect();
-        for (against, changes) in contest.against.iter().map(|comparison| &comparison.changes).enumerate() {
-            galleries.push(Gallery::of_changes("broke", against, changes.broke_count, &changes.broke));
-            galleries.push(Gallery::of_changes("mended", against, changes.mended_count, &changes.mended));
+        let mut galleries: Vec<_> = own.and_then(S::evaluation).map(Gallery::of_wrong).into_iter().collect();
+        for (against, Comparison { changes, drift, .. }) in contest.against.iter().enumerate() {
+            let disagreed = drift.as_ref().map(|drift| ("disagreed", drift.disagreed_count, &drift.disagreed));
+            let lists =
+                [("broke", changes.broke_count, &changes.broke), ("mended", changes.mended_count, &changes.mended)];
+            let gallery =
+                |(list, count, changes): (_, _, &'a Vec<Change>)| Gallery::of_changes(list, against, count, changes);
+            galleries.extend(disagreed.into_iter().chain(lists).map(gallery));
         }
-        super::save(
-            path,
-            "report.html",
-            &context! { own, contest, galleries => self.illustrated(galleries), at => self.at },
-        )
+        let galleries = self.illustrated(galleries);
+        super::save(path, "report.html", &context! { own, contest, galleries, at => self.at })
     }
 
     fn run(&self, position: usize) -> Option<&dyn StoredRun> {
