@@ -130,3 +130,21 @@ fn a_network_that_is_too_new_is_refused_with_the_way_to_mend_it() {
     ran.assert_fails(2, "new.onnx has ONNX IR version 99");
     assert!(ran.stderr.contains("model.ir_version = ") && !ran.stderr.contains("onnxruntime::"), "{}", ran.stderr);
 }
+
+#[test]
+fn every_night_leaves_a_line_and_keeps_its_report() {
+    let scratch = Scratch::new();
+    scratch.write("in/printed.jpg", example("printed.jpg"));
+    scratch.ok("run in --out run");
+    scratch.ok("export run --out labels.csv");
+
+    scratch.ok("nightly in --labels labels.csv --candidate built-in --report elsewhere.html");
+    scratch.run("nightly in --labels labels.csv --candidate <b>").assert_fails(2, "cannot load the --candidate");
+    scratch.run("nightly gone --labels labels.csv --candidate built-in").assert_fails(2, "gone");
+
+    let history = json_lines(&scratch.text("nightly/history.jsonl"));
+    assert_eq!(column(&history, "verdict"), ["pass", "incomplete", "incomplete"]);
+    assert!(history[2]["error"].as_str().unwrap().contains("gone") && history[2]["candidate"]["name"] == "built-in");
+    let kept = format!("{}/report.html", history[0]["folder"].as_str().unwrap());
+    assert_eq!(scratch.text(&kept), scratch.text("elsewhere.html"));
+}

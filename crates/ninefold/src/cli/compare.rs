@@ -39,22 +39,27 @@ pub(crate) struct GateOptions {
     limits: Option<PathBuf>,
     /// Also write one self-contained page, with charts and pictures of what broke
     #[arg(long, env = "NINEFOLD_REPORT", value_name = "FILE.html")]
-    pub report: Option<PathBuf>,
+    report: Option<PathBuf>,
     /// Also write a summary for a pull request or a job's page
     #[arg(long, env = "NINEFOLD_MARKDOWN", value_name = "FILE.md")]
-    pub markdown: Option<PathBuf>,
+    markdown: Option<PathBuf>,
     /// Also write a test report for CI
     #[arg(long, env = "NINEFOLD_JUNIT", value_name = "FILE.xml")]
-    pub junit: Option<PathBuf>,
+    junit: Option<PathBuf>,
     #[command(flatten)]
     format: JsonOption,
 }
 
 impl GateOptions {
-    /// Returns the limits, once it is sure that the reports can be written without harm.
-    pub(crate) fn prepare(&self, labels: Option<&Path>) -> anyhow::Result<GateLimits> {
-        let reports = [&self.report, &self.markdown, &self.junit].into_iter().flatten();
-        ensure_apart(reports, &[labels, self.limits.as_deref()])?;
+    /// Refuses reports that would be written over something of worth.
+    pub(crate) fn ensure_harmless(&self, labels: Option<&Path>) -> anyhow::Result<()> {
+        ensure_apart(
+            [&self.report, &self.markdown, &self.junit].into_iter().flatten(),
+            &[labels, self.limits.as_deref()],
+        )
+    }
+
+    pub(crate) fn limits(&self) -> anyhow::Result<GateLimits> {
         let Some(path) = &self.limits else { return Ok(GateLimits::default()) };
         let read = || {
             let mut text = String::new();
@@ -77,7 +82,8 @@ impl GateOptions {
 }
 
 pub(crate) fn run(Args { base, candidate, labels, gate, jobs, places }: Args) -> anyhow::Result<()> {
-    let (limits, base, candidate) = (gate.prepare(labels.as_deref())?, places.run(&base)?, places.run(&candidate)?);
+    gate.ensure_harmless(labels.as_deref())?;
+    let (limits, base, candidate) = (gate.limits()?, places.run(&base)?, places.run(&candidate)?);
     let page = Page { runs: vec![Some(&*candidate), Some(&*base)], at: Utc::now() };
     match (labels, limits.needs_labels()) {
         (Some(labels), _) => {

@@ -1,16 +1,16 @@
 //! `ninefold nightly`: runs a candidate, the promoted model and the anchor, and stores the verdict. It works here,
 //! or has the services work, now or on a schedule.
 
-use std::fs::{self, File};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+mod history;
+mod local;
+
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use chrono::{SecondsFormat, Utc};
+use chrono::Utc;
 use ninefold_evaluate::{Contest, GateLimits};
 use ninefold_model::Bundle;
-use ninefold_record::RunFolder;
 use ninefold_services::evaluations::upload_labels;
 use ninefold_services::nightly::{Plan, StandingOrder, entrant, next_time, submit_runs};
 use ninefold_services::postgres::{Schedule, Store};
@@ -24,11 +24,10 @@ use crate::cli::model::ensure_fits;
 use crate::cli::options::{JobsOption, JsonOption, ModeOption, RuntimeOptions};
 use crate::cli::registry::RegistryOptions;
 use crate::cli::report::{self, Page};
-use crate::cli::run::with_progress;
 use crate::cli::servers::{DatabaseOption, short_name, tokio, work_storage};
 use crate::cli::sources::SourceArgs;
 use crate::cli::stored::LabelsOption;
-use crate::{AnyRun, Job, Reader, Registry};
+use crate::{AnyRun, Registry};
 
 const POLL: Duration = Duration::from_millis(300);
 
@@ -77,16 +76,17 @@ pub(crate) struct ScheduleArgs {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (limits, registry) = (args.gate.prepare(Some(&args.labels.labels))?, args.registry.open()?);
+    args.gate.ensure_harmless(Some(&args.labels.labels))?;
+    let registry = args.registry.open()?;
     match (&registry, &args.schedule) {
-        (Registry::Services { store, .. }, Some(cron)) => args.set_schedule(store, cron, limits),
-        (Registry::Services { store, .. }, None) => args.on_the_services(store, args.models(&registry)?, limits),
+        (Registry::Services { store, .. }, Some(cron)) => args.set_schedule(store, cron, args.gate.limits()?),
+        (Registry::Services { store, .. }, None) => {
+            args.on_the_services(store, args.models(&registry)?, args.gate.limits()?)
+        }
         (Registry::Folder(_), Some(_)) => {
             Err(usage("a schedule takes the services, and so DATABASE_URL; otherwise use cron or CI"))
         }
-        (Registry::Folder(folder), None) => {
-            args.models(&registry).and_then(|models| args.here(folder, models, &limits))
-        }
+        (Registry::Folder(folder), None) => args.here(folder),
     }
 }
 
@@ -105,45 +105,6 @@ impl Args {
         let candidate = registry.load(&self.candidate).context("cannot load the --candidate")?;
         let given = (candidate, load(&self.baseline)?, load(&self.anchor)?);
         Ok(Contest::models(&registry.catalogue()?, given, |name| registry.named(name))?)
-    }
-
-    /// Every night reads the photos afresh with every model, so that all see the same files on the same machine.
-    fn here(self, registry: &Path, models: Models, limits: &GateLimits) -> anyhow::Result<()> {
-        let (labels, runtime) = (self.sources.access.labels(&self.labels.labels)?, self.runtime.load_aloud()?);
-        let (history, started) = (Path::new(&self.name), Utc::now());
-        let night = history.join(started.to_rfc3339_opts(SecondsFormat::Millis, true).replace([':', '-'], ""));
-        let mut runs = Vec::new();
-        for (_, bundle) in &models {
-            let first = models.iter().position(|(_, other)| other.id == bundle.id).unwrap_or_default();
-            let folder = night.join(Contest::ROLES[first]);
-            if !folder.exists() {
-                say(format_args!("Running the {} model, {}.", Contest::ROLES[first], models[first].0));
-                let job = Job::leaving_out(
-                    Some(history),
-                    &self.sources.sources,
-                    Some(&folder),
-                    &self.sources.access.opener(),
-                )?;
-                let reader = Reader::with(runtime.clone(), bundle.clone(), self.mode.mode)?;
-                if with_progress(job, &reader.with_threads(self.jobs.given()))?.interrupted {
-                    bail!(crate::Error::Interrupted);
-                }
-            }
-            runs.push(AnyRun::Folder(RunFolder::open(&folder)?).reader(&self.sources.access.opener()));
-        }
-        let (runs, names) = ([0, 1, 2].map(|role| &*runs[role]), models.each_ref().map(|(name, _)| name.as_str()));
-        let contest = self.jobs.pool()?.install(|| Contest::of_night(runs, names, &labels, limits))?;
-        if let Err(error) = Registry::keep_verdict(registry, models[0].1.id, &contest.verdict.to_string()) {
-            say(format_args!("warning: `model promote` will not know of this verdict: {error}"));
-        }
-        let [candidate, promoted, anchor] =
-            models.map(|(name, bundle)| json!({"name": name, "id": bundle.id.to_string()}));
-        let line = json!({"at": started, "verdict": contest.verdict, "candidate": candidate, "promoted": promoted, "anchor": anchor, "folder": night});
-        fs::write(night.join("verdict.json"), serde_json::to_string_pretty(&contest)?)?;
-        writeln!(File::options().create(true).append(true).open(history.join("history.jsonl"))?, "{line}")?;
-        let mut gate = self.gate;
-        gate.report.get_or_insert(night.join("report.html"));
-        gate.conclude(&contest, &Page { runs: runs.map(Some).into(), at: started })
     }
 
     fn on_the_services(&self, store: &Store, models: Models, limits: GateLimits) -> anyhow::Result<()> {
