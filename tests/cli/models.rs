@@ -132,7 +132,7 @@ fn a_network_that_is_too_new_is_refused_with_the_way_to_mend_it() {
 }
 
 #[test]
-fn every_night_leaves_a_line_and_keeps_its_report() {
+fn every_night_leaves_a_line_and_its_report_for_the_trend() {
     let scratch = Scratch::new();
     scratch.write("in/printed.jpg", example("printed.jpg"));
     scratch.ok("run in --out run");
@@ -147,4 +147,21 @@ fn every_night_leaves_a_line_and_keeps_its_report() {
     assert!(history[2]["error"].as_str().unwrap().contains("gone") && history[2]["candidate"]["name"] == "built-in");
     let kept = format!("{}/report.html", history[0]["folder"].as_str().unwrap());
     assert_eq!(scratch.text(&kept), scratch.text("elsewhere.html"));
+
+    let index = scratch.text("nightly/index.html").replace("&#x2f;", "/");
+    assert!(
+        index.contains(&format!("href=\"{}\"", kept.replacen("nightly", ".", 1)))
+            && index.contains("1 of 3 have passed")
+    );
+    assert!(index.contains("cannot read &lt;b&gt;") && index.matches("100.00% (1)").count() == 2, "{index}");
+
+    // A line as 0.1.0 wrote it has its figures in the night's folder. A newer one needs no folder.
+    let mut old = history[0].clone();
+    old.as_object_mut().unwrap().retain(|field, _| !["figures", "error"].contains(&field.as_str()));
+    let mut deleted = history[0].clone();
+    deleted["folder"] = "nightly/deleted".into();
+    scratch.write("nightly/history.jsonl", format!("{old}\n{{\"at\n{deleted}\n"));
+    scratch.ok("nightly in --labels labels.csv --candidate built-in");
+    let index = scratch.text("nightly/index.html");
+    assert_eq!(["100.00% (1)", "<a href"].map(|part| index.matches(part).count()), [6, 2]);
 }

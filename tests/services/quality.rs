@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{column, example, json_lines, mirrored, tar_of, wait_until};
+use crate::harness::{column, example, files_in, json_lines, mirrored, tar_of, wait_until};
 use crate::system::System;
 
 #[test]
@@ -65,6 +65,11 @@ fn a_schedule_that_was_missed_runs_once_under_two_coordinators() {
     system.ok("model pin timid");
     assert_eq!(system.json("nightly photos.tar --labels photos.labels.csv --name now")["verdict"], "pass");
     assert_eq!(system.json("submit photos.tar --name job --wait")["counts"]["solved"], 0);
+    system.ok("trend --out pages");
+    let pages = files_in(&system.path("pages"));
+    let has = |part: &str| pages.iter().filter(|(_, page)| String::from_utf8_lossy(page).contains(part)).count();
+    assert_eq!((pages.len(), ["0 of 1 have passed", "Model timid (", "data:image/jpeg"].map(has)), (2, [1; 3]));
+    system.run("trend --name other --out pages").assert_fails(2, "no night named");
     assert_eq!(system.json("schedules --remove nightly"), json!({"schedules": []}));
 }
 

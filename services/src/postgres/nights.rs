@@ -105,6 +105,12 @@ impl Store {
         Ok(query.bind(id).fetch_one(&self.pool).await?.0)
     }
 
+    /// Oldest first.
+    pub async fn judged_nights(&self, name: &str) -> Result<Vec<i64>, StoreError> {
+        let query = sqlx::query_scalar("SELECT id FROM nights WHERE name = $1 AND verdict IS NOT NULL ORDER BY due_at");
+        Ok(query.bind(name).fetch_all(&self.pool).await?)
+    }
+
     /// Of the nights that had this candidate, whose run's name ends in its id.
     pub async fn latest_verdict(&self, model: ModelId) -> Result<Option<String>, StoreError> {
         let query = sqlx::query_scalar(

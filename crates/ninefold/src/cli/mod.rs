@@ -72,6 +72,8 @@ enum Command {
     Model(model::Args),
     /// Run a candidate model, compare it with the promoted one and the anchor, and exit 1 unless it passes
     Nightly(nightly::Args),
+    /// Write the page of the nightly job's history on the services, with each night's report
+    Trend(nightly::trend::Args),
     /// List the nightly job's schedules on the services, or remove one
     Schedules(nightly::ScheduleArgs),
     /// Solve a finished run again from its logits, under another mode or calibration
@@ -122,6 +124,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Compare(args) => compare::run(args),
         Command::Model(args) => model::run(args),
         Command::Nightly(args) => nightly::run(args),
+        Command::Trend(args) => nightly::trend::run(args),
         Command::Schedules(args) => nightly::schedules(args),
         Command::Redo(args) => redo::run(args),
         Command::Relocate(args) => relocate::run(args),

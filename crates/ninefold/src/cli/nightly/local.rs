@@ -9,8 +9,8 @@ use ninefold_evaluate::Contest;
 use ninefold_model::ModelId;
 use ninefold_record::{RunFolder, StoredRun};
 
-use super::history::{Line, Model, REPORT, VERDICT};
-use super::{Args, Models};
+use super::history::{Both, Line, Model, REPORT, VERDICT};
+use super::{Args, Models, trend};
 use crate::cli::exit::say;
 use crate::cli::report::Page;
 use crate::cli::run::with_progress;
@@ -31,7 +31,7 @@ impl Args {
         });
         let saved = match &judged {
             Ok((contest, runs)) => {
-                line.verdict = contest.verdict;
+                (line.verdict, line.figures) = (contest.verdict, Both::of(contest));
                 page(runs, &line).save_contest(&line.folder.join(REPORT), contest)
             }
             Err(error) => {
@@ -78,5 +78,6 @@ fn note(line: &Line, home: &Path, registry: &Path, candidate: Option<ModelId>) -
     {
         say(format_args!("warning: `model promote` will not know of this verdict: {error}"));
     }
-    line.append_to(home)
+    line.append_to(home)?;
+    trend::save(home, &home.display().to_string(), &Line::all(home)?)
 }

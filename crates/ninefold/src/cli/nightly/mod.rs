@@ -3,6 +3,7 @@
 
 mod history;
 mod local;
+pub(crate) mod trend;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -16,18 +17,19 @@ use ninefold_services::nightly::{Plan, StandingOrder, entrant, next_time, submit
 use ninefold_services::postgres::{Schedule, Store};
 use ninefold_sources::Source;
 use ninefold_sources::s3::S3Url;
+use serde::Deserialize;
 use serde_json::json;
 
+use crate::Registry;
 use crate::cli::compare::GateOptions;
 use crate::cli::exit::{say, usage};
 use crate::cli::model::ensure_fits;
 use crate::cli::options::{JobsOption, JsonOption, ModeOption, RuntimeOptions};
 use crate::cli::registry::RegistryOptions;
-use crate::cli::report::{self, Page};
+use crate::cli::report;
 use crate::cli::servers::{DatabaseOption, short_name, tokio, work_storage};
 use crate::cli::sources::SourceArgs;
 use crate::cli::stored::LabelsOption;
-use crate::{AnyRun, Registry};
 
 const POLL: Duration = Duration::from_millis(300);
 
@@ -129,18 +131,11 @@ impl Args {
                 _ => std::thread::sleep(POLL),
             }
         };
-        let Some(report) = night.report else {
+        let Some(report) = &night.report else {
             bail!("the night could not be finished: {}", night.error.unwrap_or_default())
         };
-        let open = |run: &str| {
-            anyhow::Ok(
-                AnyRun::Services(store.clone(), tokio().block_on(store.run(run))?)
-                    .reader(&self.sources.access.opener()),
-            )
-        };
-        let runs = [open(&entrants[0].run)?, open(&entrants[1].run)?, open(&entrants[2].run)?];
-        let page = Page { runs: runs.iter().map(|run| Some(&**run)).collect(), at: night.due_at };
-        self.gate.conclude(&serde_json::from_value::<Contest>(report)?, &page)
+        let contest: Contest = Contest::deserialize(report)?;
+        trend::with_page(store, &night, &self.sources.access, |page| self.gate.conclude(&contest, page))
     }
 
     fn set_schedule(&self, store: &Store, cron: &str, limits: GateLimits) -> anyhow::Result<()> {

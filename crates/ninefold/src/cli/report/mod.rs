@@ -44,6 +44,7 @@ pub(crate) fn render(template: &str, data: &impl Serialize) -> anyhow::Result<St
         "charts.html",
         "galleries.html",
         "labelled.html",
+        "trend.html",
         "report.css"
     );
     text.into_iter().chain(others).try_for_each(|(name, source)| engine.add_template(name, source))?;
