@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ninefold_evaluate::{Profile, evaluate};
+use ninefold_evaluate::{Evaluation, Profile, evaluate};
 use ninefold_labels::{LabelError, Labels};
 use ninefold_model::Digest;
 use ninefold_sources::s3::{Object, ObjectReader, S3, S3Error, S3Url};
@@ -53,13 +53,19 @@ pub(crate) async fn evaluate_finished(context: &Arc<Context>) -> anyhow::Result<
 fn figures(context: &Context, run: Run, is_overdue: bool) -> anyhow::Result<StoredEvaluation> {
     let (labels, run) = (run.labels.clone(), context.stored(run));
     let evaluation = labels.map(|labels| evaluate(&run, &read_labels(&context.s3, &labels)?));
-    let (profile, report, error) = match evaluation {
-        Some(Ok(mut evaluation)) => {
-            evaluation.shorten();
-            (evaluation.profile.clone(), Some(serde_json::to_value(evaluation)?), None)
-        }
-        Some(Err(error)) if !is_bad_labels(&error) && !is_overdue => return Err(error),
-        other => (Profile::of(&run, |_| {})?, None, other.and_then(Result::err).map(|error| format!("{error:#}"))),
-    };
-    Ok(StoredEvaluation { profile: Some(serde_json::to_value(profile)?), report, error })
+    match evaluation {
+        Some(Ok(evaluation)) => storable(evaluation),
+        Some(Err(error)) if !is_bad_labels(&error) && !is_overdue => Err(error),
+        other => Ok(StoredEvaluation {
+            profile: Some(serde_json::to_value(Profile::of(&run, |_| {})?)?),
+            report: None,
+            error: other.and_then(Result::err).map(|error| format!("{error:#}")),
+        }),
+    }
+}
+
+pub(crate) fn storable(mut evaluation: Evaluation) -> anyhow::Result<StoredEvaluation> {
+    evaluation.shorten();
+    let (profile, report) = (serde_json::to_value(&evaluation.profile)?, serde_json::to_value(evaluation)?);
+    Ok(StoredEvaluation { profile: Some(profile), report: Some(report), error: None })
 }

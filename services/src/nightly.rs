@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 
 use crate::bundles;
-use crate::evaluations::{is_bad_labels, read_labels};
-use crate::postgres::{Entrant, Night, Store, StoreError};
+use crate::evaluations::{is_bad_labels, read_labels, storable};
+use crate::postgres::{Entrant, Night, Run, Store, StoreError};
 use crate::submit::{Request, submit};
 use crate::workers::context::Context;
 use crate::workers::metrics::in_postgres;
@@ -164,6 +164,11 @@ fn start(context: &Context, night: &Night) -> anyhow::Result<()> {
     })
 }
 
+fn labels_hash(run: &Run) -> Option<String> {
+    run.labels.as_ref()?.url.to_string().rsplit('/').next().map(str::to_owned)
+}
+
+/// Also stores each run's own figures, which it has worked out on the way.
 fn judge(context: &Context, night: &Night) -> anyhow::Result<Contest> {
     let open =
         |entrant: &Entrant| anyhow::Ok(context.stored(Handle::current().block_on(context.store.run(&entrant.run))?));
@@ -178,5 +183,13 @@ fn judge(context: &Context, night: &Night) -> anyhow::Result<Contest> {
         &Plan::deserialize(&night.plan)?.limits,
     )?;
     contest.shorten();
+    let sides = contest.against.iter().take(1).map(|first| &first.candidate);
+    for (stored, side) in runs.iter().zip(sides.chain(contest.against.iter().map(|comparison| &comparison.base))) {
+        // Each run has its own copy of the labels, named by their hash. One with other labels is evaluated by itself.
+        if side.evaluation.finished && labels_hash(&stored.run) == labels_hash(&candidate.run) {
+            Handle::current()
+                .block_on(context.store.store_evaluation(&stored.run, storable(side.evaluation.clone())?))?;
+        }
+    }
     Ok(contest)
 }

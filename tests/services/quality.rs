@@ -59,6 +59,7 @@ fn a_schedule_that_was_missed_runs_once_under_two_coordinators() {
         [1, 2, 1]
     );
 
+    assert_eq!(system.count("SELECT count(*) FROM run_quality WHERE labelled = 30"), 2);
     system.run("model promote timid").assert_fails(2, "the latest verdict on timid is `regression`");
     // Once it is promoted it is its own baseline, and what `submit` uses.
     system.ok("model promote timid --force");

@@ -28,7 +28,8 @@ impl Store {
         Ok(())
     }
 
-    /// Takes one finished run that has no figures yet. Also tells whether it ended longer than `patience` ago.
+    /// Takes one finished run that has no figures yet, unless judging a night will give it them. Also tells whether it
+    /// ended longer than `patience` ago.
     pub async fn claim_evaluation(
         &self,
         hold: Duration,
@@ -37,6 +38,8 @@ impl Store {
         let query = sqlx::query_as::<_, (Json<Run>, bool)>(
             "UPDATE runs SET held_until = now() + make_interval(secs => $1) WHERE id = (
                  SELECT id FROM runs WHERE NOT evaluated AND state LIKE 'finished%' AND held_until < now() AND format <= $2
+                     AND NOT EXISTS (SELECT FROM nights, jsonb_array_elements(entrants) AS entrant
+                         WHERE verdict IS NULL AND entrant->>'run' = runs.name)
                  ORDER BY id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
              RETURNING to_jsonb(runs), ended_at < now() - make_interval(secs => $3)",
         );
