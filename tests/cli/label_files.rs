@@ -188,3 +188,16 @@ fn two_puzzles_with_the_same_empty_cells_are_two_labels_and_two_versions_of_one_
     set.scratch.write("labels.csv", format!("file,digits\na.jpg,{}\na.jpg,{a}", a.replacen('0', "1", 1)));
     set.scratch.run("eval run --labels labels.csv").assert_fails(2, "two labels that disagree");
 }
+
+#[test]
+fn an_image_takes_over_a_label_however_long_after_the_first_it_comes() {
+    let scratch = Scratch::new();
+    scratch.write("in/a/photo.jpg", example("handwritten.jpg"));
+    (0..600).for_each(|number| scratch.write(&format!("in/m/{number}.jpg"), ""));
+    scratch.write("in/z/a/photo.jpg", example("printed.jpg"));
+    scratch.ok("run in --out run");
+    let digits = scratch.records("run")[601]["digits"].clone();
+    scratch.write("labels.jsonl", json!({"file": "z/a/photo.jpg", "digits": digits}).to_string());
+    let figures = scratch.json("eval run --labels labels.jsonl");
+    assert_eq!([&figures["labelled"], &figures["read"], &figures["unlabelled"]["count"]], [1, 1, 601]);
+}

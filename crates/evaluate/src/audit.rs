@@ -62,19 +62,19 @@ pub struct SuspectCell {
 
 /// The `most` likeliest suspects, likeliest first.
 pub fn audit(run: &dyn StoredRun, labels: &Labels, most: usize) -> anyhow::Result<Audit> {
-    let (calibration, mut suspects) = (run.calibration(), Vec::new());
-    let (mut labelled, mut suspect_count) = (0, 0);
+    let calibration = run.calibration();
     let rank = |suspects: &mut Vec<Suspect>| {
         suspects.sort_by(|a, b| b.score.total_cmp(&a.score));
         suspects.truncate(most);
     };
-    let walked = walk(run, labels, |scored| {
-        labelled += 1;
-        suspects.extend(suspect(scored, labels, &calibration).inspect(|_| suspect_count += 1));
+    let add = |(labelled, count, suspects): &mut (u64, u64, Vec<Suspect>), scored: &Scored| {
+        *labelled += 1;
+        suspects.extend(suspect(scored, labels, &calibration).inspect(|_| *count += 1));
         if suspects.len() / 2 > most {
-            rank(&mut suspects);
+            rank(suspects);
         }
-    })?;
+    };
+    let ((labelled, suspect_count, mut suspects), walked) = walk(run, labels, add)?;
     rank(&mut suspects);
     Ok(Audit { labelled, suspect_count, suspects, unlabelled: walked.unlabelled, unmatched: walked.unmatched })
 }

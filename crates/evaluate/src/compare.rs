@@ -46,14 +46,14 @@ impl Contest {
         labels: &Labels,
         limits: &GateLimits,
     ) -> anyhow::Result<Self> {
-        let bases = opponents.iter().map(|&(_, run)| Contender::new(run, labels, |_| {}));
-        let (bases, mut changes) = (bases.collect::<anyhow::Result<Vec<_>>>()?, vec![Vec::new(); opponents.len()]);
-        let candidate = Contender::new(candidate, labels, |scored| {
-            bases.iter().zip(&mut changes).for_each(|(base, changes)| changes.extend(base.change_to(scored)));
-        })?;
-        let against: Vec<_> = (opponents.iter().zip(&bases).zip(changes))
-            .map(|((&(role, _), base), changes)| compare(role, [base, &candidate], changes, labels, limits))
-            .collect();
+        let bases = opponents.iter().map(|&(_, run)| Ok(Contender::new(run, labels, &[])?.0));
+        let bases = bases.collect::<anyhow::Result<Vec<_>>>()?;
+        let (candidate, mut changes) = Contender::new(candidate, labels, &bases)?;
+        let judge = |(position, base): (usize, &Contender)| {
+            let changes = changes.remove(&position).unwrap_or_default();
+            compare(opponents[position].0, [base, &candidate], changes, labels, limits)
+        };
+        let against: Vec<_> = bases.iter().enumerate().map(judge).collect();
         Ok(Self {
             verdict: against.iter().map(|comparison| comparison.verdict).max().unwrap_or(GateVerdict::Incomplete),
             against,
@@ -140,27 +140,41 @@ struct Entry {
     source: u8,
 }
 
+/// By the position of the base.
+type ChangesFrom = BTreeMap<usize, Vec<Change>>;
+
+#[derive(Default)]
+struct Noted {
+    trained_on: Examples,
+    calibrated_on: Examples,
+    outcomes: Vec<Option<Entry>>,
+    changes: ChangesFrom,
+}
+
 impl Contender {
-    /// Shows `visit` each label's grid once.
-    fn new(run: &dyn StoredRun, labels: &Labels, mut visit: impl FnMut(&Scored) + Send) -> anyhow::Result<Self> {
+    fn new(run: &dyn StoredRun, labels: &Labels, bases: &[Self]) -> anyhow::Result<(Self, ChangesFrom)> {
         let bundle = run.bundle()?;
         let KnownPuzzles { trained, calibrated } = bundle.known_puzzles()?;
-        let (mut trained_on, mut calibrated_on) = (Examples::default(), Examples::default());
-        let (mut sources, mut outcomes) = (Sources::default(), vec![None; labels.all.len()]);
-        let evaluation = evaluate_with(run, labels, &mut sources, |scored, source| {
+        let (evaluation, sources, noted) = evaluate_with(run, labels, |noted: &mut Noted, scored, source| {
             let (outcome, puzzle) = (scored.outcome, scored.truth.puzzle);
-            for (known, examples) in [(&trained, &mut trained_on), (&calibrated, &mut calibrated_on)] {
+            for (known, examples) in [(&trained, &mut noted.trained_on), (&calibrated, &mut noted.calibrated_on)] {
                 if known.contains(&puzzle) {
                     examples.add(|| scored.record.image.file.clone());
                 }
             }
-            if outcomes[scored.label].is_none() {
-                outcomes[scored.label] = Some(Entry { outcome, id: scored.record.id(), puzzle, source });
-                visit(scored);
+            noted.outcomes.resize(labels.all.len(), None);
+            // Of a photo's copies, the first counts.
+            if noted.outcomes[scored.label].is_none() {
+                noted.outcomes[scored.label] = Some(Entry { outcome, id: scored.record.id(), puzzle, source });
+                for (position, base) in bases.iter().enumerate() {
+                    noted.changes.entry(position).or_default().extend(base.change_to(scored));
+                }
             }
         })?;
+        let Noted { trained_on, calibrated_on, mut outcomes, changes } = noted;
+        outcomes.resize(labels.all.len(), None);
         let side = Side { model_name: Some(bundle.manifest.name), trained_on, calibrated_on, evaluation };
-        Ok(Self { side, sources, outcomes })
+        Ok((Self { side, sources, outcomes }, changes))
     }
 
     /// `None` unless another run's grid has a different grade here.

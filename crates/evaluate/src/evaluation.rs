@@ -79,28 +79,36 @@ impl Sources {
     }
 }
 
-pub fn evaluate(run: &dyn StoredRun, labels: &Labels) -> anyhow::Result<Evaluation> {
-    evaluate_with(run, labels, &mut Sources::default(), |_, _| {})
+#[derive(Default)]
+struct Totals<S> {
+    overall: Sums,
+    slices: BTreeMap<String, BTreeMap<String, Sums>>,
+    cases: Collector,
+    sources: Sources,
+    more: S,
 }
 
-/// Shows `visit` each grid and the number of its source.
-pub(crate) fn evaluate_with(
+pub fn evaluate(run: &dyn StoredRun, labels: &Labels) -> anyhow::Result<Evaluation> {
+    evaluate_with(run, labels, |(): &mut (), _, _| {}).map(|(evaluation, ..)| evaluation)
+}
+
+/// Also returns what `add` makes of each grid and the number of its source.
+pub(crate) fn evaluate_with<S: Default>(
     run: &dyn StoredRun,
     labels: &Labels,
-    sources: &mut Sources,
-    mut visit: impl FnMut(&Scored, u8) + Send,
-) -> anyhow::Result<Evaluation> {
-    let (mut overall, mut cases) = (Sums::default(), Collector::default());
-    let mut slices = BTreeMap::<String, BTreeMap<String, Sums>>::new();
-    let walked = walk(run, labels, |scored| {
-        let source = sources.number(&scored.record.image.source);
-        overall.add(scored);
-        for (column, value) in sources.slices(source, labels, scored.label) {
-            slices.entry(column.to_owned()).or_default().entry(value.to_owned()).or_default().add(scored);
-        }
-        cases.offer(scored);
-        visit(scored, source);
-    })?;
+    add: impl Fn(&mut S, &Scored, u8),
+) -> anyhow::Result<(Evaluation, Sources, S)> {
+    let (totals, walked) =
+        walk(run, labels, |Totals { overall, slices, cases, sources, more }: &mut Totals<S>, scored| {
+            let source = sources.number(&scored.record.image.source);
+            overall.add(scored);
+            for (column, value) in sources.slices(source, labels, scored.label) {
+                slices.entry(column.to_owned()).or_default().entry(value.to_owned()).or_default().add(scored);
+            }
+            cases.offer(scored);
+            add(more, scored, source);
+        })?;
+    let Totals { overall, slices, cases, sources, more } = totals;
     let slices = slices.iter().flat_map(|(column, values)| {
         values.iter().map(|(value, sums)| Slice {
             column: column.clone(),
@@ -116,7 +124,7 @@ pub(crate) fn evaluate_with(
         .extend(unsliced.map(|column| {
             format!("The column {:?} has over {MAX_VALUES} values, so it gives no slices.", column.name)
         }));
-    Ok(Evaluation {
+    let evaluation = Evaluation {
         run: run.name(),
         model: run.settings().model,
         finished: run.is_finished(),
@@ -128,5 +136,6 @@ pub(crate) fn evaluate_with(
         notes,
         profile: walked.profile,
         cases: cases.report(),
-    })
+    };
+    Ok((evaluation, sources, more))
 }

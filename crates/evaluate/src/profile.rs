@@ -28,25 +28,44 @@ pub struct HistogramBin {
 impl Profile {
     /// Also shows `visit` each record, which saves a pass.
     pub fn of(run: &dyn StoredRun, mut visit: impl FnMut(&Record)) -> anyhow::Result<Self> {
-        let mut histogram = CONFIDENCE_EDGES.map(|up_to| HistogramBin { up_to, grids: 0 });
-        let (mut counts, mut corrected, mut sum) = (Tally::default(), 0, 0.0);
+        let mut sums = ProfileSums::default();
         run.each_record(&mut |record| {
-            counts.count(&record);
-            corrected += u64::from(record.reading.corrections.as_ref().is_some_and(|cells| !cells.is_empty()));
-            if let Some(confidence) = record.reading.confidence {
-                histogram.iter_mut().filter(|bin| confidence <= bin.up_to).take(1).for_each(|bin| bin.grids += 1);
-                sum += confidence;
-            }
+            sums.add(&record);
             visit(&record);
             Ok(())
         })?;
-        let grids = counts.solved + counts.review;
-        Ok(Self {
+        Ok(sums.report())
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ProfileSums {
+    counts: Tally,
+    corrected: u64,
+    confidence: f64,
+    histogram: [u64; CONFIDENCE_EDGES.len()],
+}
+
+impl ProfileSums {
+    pub(crate) fn add(&mut self, record: &Record) {
+        self.counts.count(record);
+        self.corrected += u64::from(record.reading.corrections.as_ref().is_some_and(|cells| !cells.is_empty()));
+        if let Some(confidence) = record.reading.confidence {
+            let bin = CONFIDENCE_EDGES.iter().position(|&up_to| confidence <= up_to);
+            bin.into_iter().for_each(|bin| self.histogram[bin] += 1);
+            self.confidence += confidence;
+        }
+    }
+
+    pub(crate) fn report(self) -> Profile {
+        let Self { counts, corrected, confidence, histogram } = self;
+        let (grids, bins) = (counts.solved + counts.review, CONFIDENCE_EDGES.into_iter().zip(histogram));
+        Profile {
             solved_share: share(counts.solved, counts.records()),
             correction_rate: share(corrected, grids),
-            mean_confidence: mean(sum, grids),
-            confidence_histogram: histogram.into(),
+            mean_confidence: mean(confidence, grids),
+            confidence_histogram: bins.map(|(up_to, grids)| HistogramBin { up_to, grids }).collect(),
             counts,
-        })
+        }
     }
 }

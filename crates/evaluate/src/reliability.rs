@@ -41,7 +41,12 @@ pub struct ReliabilityBin {
 }
 
 pub(crate) fn bin_of(probability: f64) -> usize {
-    ((probability * BINS as f64).ceil() as usize).clamp(1, BINS) - 1
+    // Nearly all lie in the first bin or the last, and `ceil` is a call into the C library on most x86 builds.
+    match probability * BINS as f64 {
+        ..=1.0 => 0,
+        place if place > (BINS - 1) as f64 => BINS - 1,
+        place => (place.ceil() as usize).max(1) - 1,
+    }
 }
 
 /// As scikit-learn does, it takes nothing for less likely than a rounding error.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Profile;
 use crate::cells::GridCells;
+use crate::profile::ProfileSums;
 use crate::truth::{Outcome, Truth};
 
 /// Images that are scored in parallel, while the next are read.
@@ -50,16 +51,35 @@ pub(crate) struct Walked {
     pub unmatched: Examples,
 }
 
-/// Fails if the run has finished, and no label fits any image.
-pub(crate) fn walk(
+/// What `add` makes of every labelled grid. Fails if the run has finished, and no label fits any image.
+///
+/// Labels are matched as the images come. Only where a later image takes a label from an earlier one, or cannot be told
+/// from it, is the run read a second time.
+pub(crate) fn walk<S: Default>(
     run: &dyn StoredRun,
     labels: &Labels,
-    mut visit: impl FnMut(&Scored) + Send,
-) -> anyhow::Result<Walked> {
-    let (mut matcher, mut example) = (Matcher::new(labels), None);
-    let profile = Profile::of(run, |record| {
-        example.get_or_insert_with(|| record.image.file.clone());
-        matcher.offer(record);
+    add: impl Fn(&mut S, &Scored),
+) -> anyhow::Result<(S, Walked)> {
+    let (mut matcher, calibration) = (Matcher::new(labels), run.calibration());
+    let add_chunk = |(sums, unlabelled): &mut (S, Examples), chunk: &[ImageRecords], matcher: &Matcher| {
+        let scored: Vec<_> = chunk.par_iter().map(|image| score(image, labels, matcher, &calibration)).collect();
+        for ((perceived, _), scored) in chunk.iter().zip(scored) {
+            match scored?.as_slice() {
+                [] => unlabelled.add(|| perceived.image.file.clone()),
+                scored => scored.iter().for_each(|scored| add(sums, scored)),
+            }
+        }
+        Ok::<_, LabelError>(())
+    };
+    let (mut so_far, mut profile, mut example) = (Some(<(S, Examples)>::default()), ProfileSums::default(), None);
+    each_chunk(run, |chunk| {
+        for record in chunk.iter().flat_map(|(_, records)| records) {
+            example.get_or_insert_with(|| record.image.file.clone());
+            profile.add(record);
+            matcher.offer(record);
+        }
+        so_far.take_if(|so_far| matcher.has_reconsidered() || add_chunk(so_far, chunk, &matcher).is_err());
+        Ok(())
     })?;
     let mut unmatched = Examples::default();
     matcher.unmatched().for_each(|label| unmatched.add(|| label.name()));
@@ -69,32 +89,36 @@ pub(crate) fn walk(
             format!("no label fits an image of {name}: the first label is of {label}, and the first image is {image}");
         return Err(LabelError::Mismatch(problem).into());
     }
-
-    let (calibration, (chunks, waiting)) = (run.calibration(), std::sync::mpsc::sync_channel::<Vec<ImageRecords>>(1));
-    let score_all = || {
-        let mut unlabelled = Examples::default();
-        for chunk in waiting {
-            let scored: Vec<_> = chunk.par_iter().map(|image| score(image, labels, &matcher, &calibration)).collect();
-            for ((perceived, _), scored) in chunk.iter().zip(scored) {
-                match scored?.as_slice() {
-                    [] => unlabelled.add(|| perceived.image.file.clone()),
-                    scored => scored.iter().for_each(&mut visit),
-                }
-            }
+    let (sums, unlabelled) = match so_far {
+        Some(all) => all,
+        None => {
+            let mut again = Default::default();
+            each_chunk(run, |chunk| add_chunk(&mut again, chunk, &matcher))?;
+            again
         }
-        Ok::<_, LabelError>(unlabelled)
     };
-    std::thread::scope(|scope| {
-        let (scorer, mut chunk) = (scope.spawn(score_all), Vec::new());
-        let read = run.each_image(&mut |image| {
+    Ok((sums, Walked { profile: profile.report(), unlabelled, unmatched }))
+}
+
+/// Another thread reads ahead. `visit` stays on this one, so that its parallel work goes to the caller's pool.
+fn each_chunk(
+    run: &dyn StoredRun,
+    mut visit: impl FnMut(&[ImageRecords]) -> Result<(), LabelError>,
+) -> anyhow::Result<()> {
+    let (chunks, waiting) = std::sync::mpsc::sync_channel::<Vec<ImageRecords>>(1);
+    let read = move || {
+        let mut chunk = Vec::new();
+        run.each_image(&mut |image| {
             chunk.push(image);
             if chunk.len() == CHUNK { Ok(chunks.send(std::mem::take(&mut chunk))?) } else { Ok(()) }
-        });
-        // Nobody listens only if scoring has failed, and that is the error to report.
-        chunks.send(chunk).ok();
-        drop(chunks);
-        let unlabelled = scorer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        read.map(|()| Walked { profile, unlabelled, unmatched })
+        })?;
+        anyhow::Ok(chunks.send(chunk)?)
+    };
+    std::thread::scope(|scope| {
+        let reader = scope.spawn(read);
+        // If this fails, the reader fails for having nobody to send to, which is not the error to report.
+        waiting.into_iter().try_for_each(|chunk| visit(&chunk))?;
+        reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 

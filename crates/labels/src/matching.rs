@@ -23,6 +23,8 @@ pub struct Matcher<'a> {
     index: Vec<(u64, u32)>,
     best: Vec<Best>,
     has_firm_fit: bool,
+    has_loose_fit: bool,
+    has_reconsidered: bool,
 }
 
 /// The image that fits a label best so far.
@@ -46,25 +48,42 @@ impl<'a> Matcher<'a> {
             }
         }
         index.sort_unstable();
-        Self { labels: &labels.all, hasher, index, best: vec![Best::default(); labels.all.len()], has_firm_fit: false }
+        Self {
+            labels: &labels.all,
+            hasher,
+            index,
+            best: vec![Best::default(); labels.all.len()],
+            has_firm_fit: false,
+            has_loose_fit: false,
+            has_reconsidered: false,
+        }
     }
 
-    /// Every record must be offered before any is [paired](Self::pair).
+    /// A record must be offered before it is [paired](Self::pair).
     pub fn offer(&mut self, record: &Record) {
         if !record.is_first_of_image() {
             return;
         }
         let (fit, labels) = self.candidates(record);
-        self.has_firm_fit |= (FIRM..BY_HASH).contains(&fit);
+        let is_firm = (FIRM..BY_HASH).contains(&fit);
+        self.has_reconsidered |= is_firm && !self.has_firm_fit && self.has_loose_fit;
+        self.has_firm_fit |= is_firm;
+        self.has_loose_fit |= (1..FIRM).contains(&fit);
         let name = self.hasher.hash_one((&record.image.source, &record.image.file));
         let (image, unreadable) = (identity(record), (record.status == Status::Error).then_some(name));
         for label in labels {
             let best = &mut self.best[label];
             if fit > best.fit || (fit == best.fit && best.unreadable == Some(name)) {
+                self.has_reconsidered |= best.fit > 0;
                 *best = Best { fit, image, is_tied: fit == best.fit && best.is_tied, unreadable };
             }
             best.is_tied |= fit == best.fit && image != best.image;
         }
+    }
+
+    /// Whether an image has taken a label from one that was offered before it, so that pairs made meanwhile may be wrong.
+    pub fn has_reconsidered(&self) -> bool {
+        self.has_reconsidered
     }
 
     /// The labels that no image fits.

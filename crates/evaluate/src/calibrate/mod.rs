@@ -89,8 +89,7 @@ pub fn calibrate(
     max_wrong: f64,
 ) -> anyhow::Result<Calibrated> {
     // Those with the lowest ids are a fair sample of whole puzzles.
-    let mut samples = BTreeMap::new();
-    walk(run, labels, |scored| {
+    let (samples, _) = walk(run, labels, |samples: &mut BTreeMap<(PuzzleId, usize), Sample>, scored| {
         let key = (scored.truth.puzzle, scored.label);
         samples.extend(scored.grid.map(|grid| (key, Sample { grid: grid.clone(), truth: scored.truth.clone() })));
         if samples.len() > MAX_GRIDS {
