@@ -44,7 +44,7 @@ fn nightly_needs_only_bundles_and_holds_a_candidate_to_its_anchor() {
             .unwrap();
     assert_eq!(column(verdict["against"].as_array().unwrap(), "verdict"), ["pass", "regression"]);
     let page = scratch.text(&format!("{}/report.html", history[1]["folder"].as_str().unwrap()));
-    assert!(page.contains("Against the anchor, built-in (") && page.contains("Model damaged ("));
+    assert!(page.contains("Against the anchor model, built-in (") && page.contains("Model damaged ("));
     assert!(page.split_once("Broke, against the anchor").unwrap().1.contains("data:image/jpeg"));
 }
 
