@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Scratch, column, example};
+use crate::harness::{Scratch, column, example, json_lines};
 use crate::labels;
 
 const LABELS: &str = "--labels photos/labels.csv";
@@ -172,11 +172,24 @@ fn applying_a_threshold_as_the_page_shows_it_gives_its_figures() {
     }
 }
 
-/// A run of which every record is solved, and `wrong.csv`, in which a digit of each of the first 15 is missing.
+/// A run of 17 photos that are all solved, whichever of the generated ones those are.
+fn solved_run() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.ok("generate -n 26 --size 400 --handwriting 0 --out all");
+    let records = json_lines(&scratch.ok("run all --json"));
+    let files = records.chunk_by(|a, b| a["file"] == b["file"]);
+    for records in files.filter(|records| column(records, "status") == ["solved"]).take(17) {
+        let file = records[0]["file"].as_str().unwrap();
+        scratch.write(&format!("photos/{file}"), scratch.read(&format!("all/{file}")));
+    }
+    scratch.ok("run photos --out run");
+    scratch
+}
+
+/// With `wrong.csv`, in which a digit of each of the first 15 is missing.
 fn run_with_fifteen_wrong() -> Scratch {
-    let (scratch, mut table) = (labelled_run("-n 17 --handwriting 0"), "file,digits\n".to_owned());
+    let (scratch, mut table) = (solved_run(), "file,digits\n".to_owned());
     for (index, record) in scratch.records("run").iter().enumerate() {
-        assert_eq!(record["status"], "solved");
         let digits = record["digits"].as_str().unwrap().replacen(|digit| digit != '0', "0", usize::from(index < 15));
         table += &format!("{},{digits}\n", record["file"].as_str().unwrap());
     }
@@ -216,7 +229,7 @@ fn review_opens_on_exactly_the_grids_that_a_report_lists() {
 
 #[test]
 fn without_labels_compare_counts_what_changed_and_stops_at_solved_grids_that_disagree() {
-    let scratch = labelled_run("-n 17 --handwriting 0");
+    let scratch = solved_run();
     scratch.damaged_bundle("damaged");
     scratch.ok("redo run --model damaged --out worse");
     scratch.ok("redo run --out other");
@@ -231,15 +244,15 @@ fn without_labels_compare_counts_what_changed_and_stops_at_solved_grids_that_dis
     assert!(worse["drift"]["mean_confidence"][1].as_f64() < worse["drift"]["mean_confidence"][0].as_f64());
     assert!(scratch.text("gate.md").contains("The mean confidence went from"));
 
-    let digits = scratch.records("other")[3]["digits"].as_str().unwrap().to_owned();
+    let [file, digits] = ["file", "digits"].map(|field| column(&scratch.records("other"), field).remove(3));
     let misread = digits.replacen(|digit| digit != '0', "0", 1);
     scratch.write("other/results.jsonl", scratch.text("other/results.jsonl").replace(&digits, &misread));
     let (code, other) = compared("run other --report page.html");
     assert_eq!((code, &other["verdict"]), (Some(1), &json!("inconclusive")));
     assert_eq!(["grids", "changed", "both_solved"].map(|count| other["drift"][count].clone()), [17, 1, 17]);
-    assert_eq!(column(other["drift"]["disagreed"].as_array().unwrap(), "file"), ["000003.jpg"]);
+    assert_eq!(column(other["drift"]["disagreed"].as_array().unwrap(), "file"), [file.as_str()]);
     assert!([digits, misread].iter().all(|reading| scratch.text("page.html").contains(reading)));
-    assert!(scratch.run("compare run other").stdout.contains("000003.jpg in photos: solved otherwise"));
+    assert!(scratch.run("compare run other").stdout.contains(&format!("{file} in photos: solved otherwise")));
 
     scratch.write("limits.toml", "[disagreement]\nat_most = 0.1");
     assert_eq!(compared("run other --limits limits.toml").0, Some(0));
