@@ -35,7 +35,8 @@ def multiply(small: Path, labels: Path, large: Path) -> None:
     images, rows = [], labels.read_text().splitlines()
     with (small / "logits.bin").open("rb") as frames, (small / "index.bin").open("rb") as index:
         for line, row in zip((small / "results.jsonl").read_bytes().splitlines(True), rows[1:], strict=True):
-            body = frames.read(struct.unpack("<4sII", frames.read(12))[1])
+            mark, length, _ = struct.unpack("<4sII", frames.read(12))
+            body = frames.read(length)
             # Both start with the source, the file, the item and later the hash.
             old = json.loads(line)
             images.append((old, line, body, row.split(",", 1)[1], ENTRY.unpack(index.read(ENTRY.size))[3]))
@@ -54,7 +55,7 @@ def multiply(small: Path, labels: Path, large: Path) -> None:
                 line, body = (text.replace(before.encode(), after.encode(), 1) for text in (line, body))
             entries.write(ENTRY.pack(results.tell(), logits.tell(), int(digest[:16], 16), rest))
             results.write(line)
-            logits.write(struct.pack("<4sII", b"NFL1", len(body), zlib.crc32(body)) + body)
+            logits.write(struct.pack("<4sII", mark, len(body), zlib.crc32(body)) + body)
             print(f"{item}.jpg,{row},{item % 7}", file=table)
     manifest = json.loads((small / "run.json").read_text())
     manifest["counts"] |= {
