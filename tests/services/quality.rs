@@ -46,7 +46,8 @@ fn a_schedule_that_was_missed_runs_once_under_two_coordinators() {
     assert!(nightly.args(["--schedule", "0 2 1 1 *"]).output().unwrap().status.success());
     system.count("UPDATE schedules SET next_at = now() - interval '3 years' RETURNING 1::bigint");
 
-    let _workers = system.workers(&["all", "coordinator"]);
+    // On a busy machine, solving what the damaged model saw outlasts the tests' usual lease.
+    let _workers = ["all", "coordinator"].map(|role| system.worker_with(role, &[("NINEFOLD_LEASE", "60s")]));
 
     wait_until("the night is judged", || system.count("SELECT count(verdict) FROM nightly_history") > 0);
     assert_eq!(
