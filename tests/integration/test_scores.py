@@ -20,7 +20,7 @@ def logits_of(run):
             if numbers:
                 yield (
                     json.loads(header)["file"],
-                    np.frombuffer(numbers, "<f2", 81 * 21, 800).reshape(81, 21)[:, :19].astype(float),
+                    np.frombuffer(numbers, "<f2", 81 * 22, 800).reshape(81, 22)[:, :19].astype(float),
                 )
 
 
