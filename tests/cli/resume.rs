@@ -163,7 +163,7 @@ fn a_source_that_has_moved_is_pointed_to_again_and_another_is_refused() {
     std::fs::rename(scratch.path("photos"), scratch.path("moved")).unwrap();
     std::fs::rename(scratch.path("more.tar.gz"), scratch.path("renamed.tgz")).unwrap();
     let export = "export run --format grids --status solved,review --out set";
-    scratch.run(export).assert_fails(3, "ninefold relocate");
+    scratch.run(export).assert_fails(2, "ninefold relocate");
     scratch.run("run moved renamed.tgz --out run").assert_fails(2, "ninefold relocate");
 
     scratch.run("relocate run moved").assert_fails(2, "--source: photos, more.tar.gz");
