@@ -192,6 +192,7 @@ def test_typing_and_pencil_marks_outlast_turning_and_passing_on(browser: Browser
     [row] = decided(ninefold)
     assert row["digits"] == record["digits"][:cell] + record["solution"][cell] + record["digits"][cell + 1 :]
     assert row["pencil"].count("1") >= record["pencil"].count("1") // 2 > 0
+    assert row["handwritten"] == record["handwritten"]
 
 
 def test_a_second_reviewer_keeps_their_typing_and_can_restore_the_firsts_decision(

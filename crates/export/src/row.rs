@@ -161,13 +161,15 @@ impl<'a> Row<'a> {
     pub(crate) fn new(mut record: Record, mut seen: Option<Box<SeenGrid>>, decisions: &'a Decisions) -> Self {
         let (decision, seen_print) = (decisions.about(&record), record.reading.givens.unwrap_or_default());
         let standing = match (decision.map(|decision| &decision.verdict), record.status) {
-            (Some(&Verdict::Accepted { digits, givens, corners, ref pencil }), _) => {
+            (Some(&Verdict::Accepted { digits, givens, corners, ref pencil, ref handwritten }), _) => {
                 let solution = ninefold_labels::solutions(&givens.unwrap_or(digits)).unique();
                 seen = seen.filter(|_| corners.is_none());
                 let marks = if corners.is_some() { pencil.clone() } else { record.reading.pencil.take() };
                 let is_empty = |index| digits[ninefold_sudoku::Cell::new(index)].is_none();
-                let handwritten =
-                    corners.is_none().then(|| record.reading.handwriting_of(&digits, givens.as_ref())).flatten();
+                let handwritten = match corners {
+                    Some(_) => handwritten.clone(),
+                    None => record.reading.handwriting_of(&digits, givens.as_ref()),
+                };
                 record.reading = Reading {
                     handwritten,
                     doubts: Some(Vec::new()),

@@ -87,7 +87,8 @@ impl Label {
 
     fn decision(&self, record: &Record, reviewer: &str) -> Option<Decision> {
         let corners = self.placed().map(|(corners, _)| corners).filter(|&own| Some(own) != record.reading.corners);
-        let verdict = Verdict::Accepted { digits: self.digits, givens: self.givens, corners, pencil: None };
+        let verdict =
+            Verdict::Accepted { digits: self.digits, givens: self.givens, corners, pencil: None, handwritten: None };
         Decision::on(record, verdict, Checked::Imported, reviewer)
     }
 }

@@ -24,9 +24,11 @@ pub enum Verdict {
         givens: Option<Grid>,
         /// Where the person placed them, if not where the machine had.
         corners: Option<Corners>,
-        /// As it was read at those corners.
+        /// Both as they were read at those corners.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pencil: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        handwritten: Option<String>,
     },
     /// There is no usable grid here.
     Rejected,
@@ -70,7 +72,13 @@ pub struct Decision {
 impl Verdict {
     /// Of a reading as it is, if there is one.
     pub fn accepting(reading: &Reading) -> Option<Self> {
-        Some(Self::Accepted { digits: reading.digits?, givens: reading.givens, corners: None, pencil: None })
+        Some(Self::Accepted {
+            digits: reading.digits?,
+            givens: reading.givens,
+            corners: None,
+            pencil: None,
+            handwritten: None,
+        })
     }
 
     /// Where the person has placed the grid.

@@ -38,6 +38,12 @@ export class Board {
     return CELLS.some((cell) => this.#isEdited(cell));
   }
 
+  /** As a record has it. A digit that was not seen is taken for handwriting unless it is a clue. */
+  get handwritten() {
+    const flag = (cell) => (Number(this.seen.digits?.[cell]) ? this.seen.handwritten?.[cell] : null) ?? Number(this.givens[cell] === "0");
+    return CELLS.map((cell) => (this.digits[cell] === "0" ? 0 : flag(cell))).join("");
+  }
+
   /** Makes a change that can be undone. */
   change(next) {
     const { seen, digits, givens, cursor } = this;

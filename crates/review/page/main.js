@@ -22,7 +22,7 @@ const ACTIONS = {
     if (!item || placing) return null;
     if (!item.photo) return interrupt("A grid cannot be accepted without its photo.");
     const { seen, digits, givens } = board;
-    return decide({ verdict: "accepted", digits, givens, ...(seen.placed && { corners: seen.corners, pencil: seen.pencil }) });
+    return decide({ verdict: "accepted", digits, givens, ...(seen.placed && { corners: seen.corners, pencil: seen.pencil, handwritten: board.handwritten }) });
   }),
   reject: once("seen", () => (gallery ? decideSelected(false) : item && decide({ verdict: "rejected" }))),
   takeBack: once("seen", () => item?.decision && takeBack()),

@@ -240,7 +240,7 @@ fn corners_of(clicks: Corners) -> Result<Corners, Unfit> {
 
 /// Refuses what would be no label.
 pub(crate) fn check(verdict: &Verdict, found_at: Option<Corners>) -> Result<(), Unfit> {
-    let Verdict::Accepted { digits, givens, corners, pencil } = verdict else { return Ok(()) };
+    let Verdict::Accepted { digits, givens, corners, pencil, handwritten } = verdict else { return Ok(()) };
     corners.map(clockwise).transpose()?;
     let is_a_flag_a_cell = |flags: &String| flags.len() == Cell::COUNT && flags.trim_matches(['0', '1']).is_empty();
     let faults = [
@@ -250,7 +250,7 @@ pub(crate) fn check(verdict: &Verdict, found_at: Option<Corners>) -> Result<(), 
             givens.is_some_and(|givens| givens.filled().any(|(cell, digit)| digits[cell] != Some(digit))),
             "every clue must be among the digits",
         ),
-        (!pencil.iter().all(is_a_flag_a_cell), "`pencil` must be 81 times 0 or 1"),
+        (!pencil.iter().chain(handwritten).all(is_a_flag_a_cell), "`pencil` and `handwritten` must be 81 times 0 or 1"),
     ];
     faults.into_iter().find(|&(applies, _)| applies).map_or(Ok(()), |(_, why)| Err(Unfit(why)))
 }
