@@ -88,7 +88,7 @@ export class Board {
 
   /** The cells to look at, most doubtful first. */
   marked() {
-    const told = [...(this.seen.doubts ?? []), ...(this.seen.corrections ?? [])].map(indexOf);
+    const told = [...this.#roleInDoubt(), ...(this.seen.doubts ?? []), ...(this.seen.corrections ?? [])].map(indexOf);
     return [...new Set([...told, ...CELLS.filter((cell) => this.#isMistake(cell)), ...(this.check?.conflicts ?? [])])];
   }
 
@@ -105,8 +105,10 @@ export class Board {
     const { mark, note, why } = this.#mark(cell, solved);
     const doubt = this.seen.doubts?.find((doubt) => indexOf(doubt) === cell);
     const other = doubt && (doubt.or === Number(digit) ? doubt.read : doubt.or);
-    const reasons = [doubt && `it could be ${named(other)}`, why].filter(Boolean);
-    return { text: digit === "0" ? solved : digit, style, mark, note, doubt: doubt && `${other || "·"}?`, why: reasons.join("; ") };
+    const isRoleInDoubt = this.#roleInDoubt().map(indexOf).includes(cell);
+    const reasons = [doubt && `it could be ${named(other)}`, isRoleInDoubt && "clue or entry?", why].filter(Boolean);
+    const badge = doubt ? `${other || "·"}?` : isRoleInDoubt ? "?" : "";
+    return { text: digit === "0" ? solved : digit, style, mark, note, doubt: badge, why: reasons.join("; ") };
   }
 
   summary() {
@@ -131,6 +133,10 @@ export class Board {
 
   #isEdited(cell) {
     return this.digits[cell] !== (this.seen.digits ?? EMPTY)[cell] || this.givens[cell] !== (this.seen.givens ?? EMPTY)[cell];
+  }
+
+  #roleInDoubt() {
+    return this.seen.next.step === "ask_role" ? [this.seen.next] : [];
   }
 
   #isAnswered(cell) {
