@@ -20,7 +20,7 @@ export async function load(id) {
   return { ...item, ...(ready?.photo ? ready : await fetchPhoto(id)) };
 }
 
-/** Holds overtake each other no more than the steps that ask for them. */
+/** Each hold replaces the one before, so they are sent in turn. */
 let latest = Promise.resolve();
 
 /** Holds the `shown` grid, or none; or `onward`, the next free one after it. Returns which that is, and who else has it. */
