@@ -23,7 +23,6 @@ from reviewer import (
     visiting,
 )
 
-STRETCH = 7
 PRINTED = LABELS["printed.jpg"]
 EMPTY_CELL = PRINTED["digits"].index("0")
 RIGHT = PRINTED["solution"][EMPTY_CELL]
@@ -58,18 +57,32 @@ def test_a_correction_by_keyboard_survives_a_restart_and_is_exported(browser: Br
     assert row["digits"] == PRINTED["digits"][:cell] + RIGHT + PRINTED["digits"][cell + 1 :]
 
 
-def test_four_clicks_have_a_grid_read_that_was_not_found(browser: Browser, ninefold: Ninefold) -> None:
-    # No page is tilted so far, so the grid is not taken for one.
-    photo = example("printed.jpg")
-    photo = photo.resize((STRETCH * photo.width, photo.height))
-    photo.save(ninefold.folder / "wide.jpg", quality=95)
-    ninefold("run", "wide.jpg", "--out", "run")
-    corners = [(STRETCH * x, y) for x, y in corners_of("printed.jpg")]
+def test_where_no_grid_was_found_it_takes_corners_in_the_photo_and_a_digit(
+    browser: Browser, ninefold: Ninefold
+) -> None:
+    photo = Image.new("RGB", (400, 800), "white")
+    photo.save(ninefold.folder / "blank.png")
+    ninefold("run", "blank.png", "--out", "run")
 
     with reviewing(browser, ninefold) as page:
         expect(page.locator("#photo-caption")).to_contain_text("4 to go")
-        click_photo(page, photo.size, [(x, y) for x in (500, 900) for y in (-100, -400)])
+        click_photo(page, photo.size, [(x, y) for x in (-200, 600) for y in (100, 700)])
         expect(page.locator("#notice")).to_contain_text("outside the photo")
+        click_photo(page, photo.size, [(x, y) for x in (50, 350) for y in (100, 400)])
+        press(page, "Enter")
+        expect(page.locator("#notice")).to_contain_text("without digits")
+        press(page, "5", "Enter")
+    [row] = decided(ninefold)
+    assert (row["status"], row["digits"].strip("0")) == ("accepted", "5")
+
+
+def test_four_clicks_in_any_order_have_a_grid_read(browser: Browser, ninefold: Ninefold) -> None:
+    photo, corners = example("printed.jpg"), corners_of("printed.jpg")
+    ninefold("run", photo.filename, "--out", "run")
+
+    with reviewing(browser, ninefold) as page:
+        page.select_option("#status", "solved")
+        press(page, "c")
         click_photo(page, photo.size, [corners[index] for index in (2, 0, 1, 3)])
         expect(page.locator("#rules")).to_contain_text("one solution")
         upright = page.locator("#board").text_content()
@@ -80,6 +93,7 @@ def test_four_clicks_have_a_grid_read_that_was_not_found(browser: Browser, ninef
 
     [row] = decided(ninefold)
     assert (row["digits"], row["solution"]) == (PRINTED["digits"], PRINTED["solution"])
+    assert json.loads((ninefold.folder / "run/decisions.jsonl").read_text())["corners"]
     ninefold("export", "run", "--format=crops", "--out=crops")
     assert len(list(ninefold.folder.glob("crops/train/*/*.png"))) == 81
 
