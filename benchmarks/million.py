@@ -119,10 +119,10 @@ def next_grid(data: Path, scratch: Path) -> None:
             ]
             page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
             page.goto(server.stdout.readline().strip())
-            page.wait_for_selector("#board .cursor")
             waits = []
             for _ in range(25):
                 time.sleep(0.5)
+                page.wait_for_selector(".reject[aria-disabled=false]")
                 waits.append(page.evaluate(NEXT))
             print(
                 f"{name}: the next grid is drawn after {statistics.median(waits):.0f} ms, and at most {max(waits):.0f}"
