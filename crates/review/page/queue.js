@@ -3,6 +3,9 @@
 import { api, query, request } from "./api.js";
 import { $ } from "./text.js";
 
+/** Milliseconds that the shown grid has for being drawn, before later photos are fetched. */
+const HEAD_START = 150;
+
 const tab = (sessionStorage.tab ??= Math.random().toString(36).slice(2));
 /** By their grid's id. */
 let photos = new Map();
@@ -14,9 +17,11 @@ const fetchPhoto = (id) =>
     .then(async (reply) => ({ photo: await createImageBitmap(await reply.blob()) }))
     .catch((error) => ({ photoError: error.message }));
 
+const fetchSoon = (id) => new Promise((due) => setTimeout(due, HEAD_START)).then(() => fetchPhoto(id));
+
 /** A grid with its photo, or with why that cannot be had. */
-export async function load(id) {
-  const [item, ready] = await Promise.all([api(`items/${id}`), photos.get(id)]);
+export async function load(id, known) {
+  const [item, ready] = await Promise.all([known ?? api(`items/${id}`), photos.get(id)]);
   return { ...item, ...(ready?.photo ? ready : await fetchPhoto(id)) };
 }
 
@@ -28,7 +33,7 @@ export function hold(filter, shown, onward = false) {
   const ask = async () => {
     const share = await api(`hold?${query(filter)}`, { tab, reviewer: reviewer(), shown, onward });
     const wanted = share.shown ? [...(onward ? [share.shown] : []), ...share.ahead] : [];
-    photos = new Map(wanted.map((id) => [id, photos.get(id) ?? fetchPhoto(id)]));
+    photos = new Map(wanted.map((id) => [id, photos.get(id) ?? (id === share.shown ? fetchPhoto(id) : fetchSoon(id))]));
     return share;
   };
   return (latest = latest.then(ask, ask));

@@ -70,7 +70,7 @@ async function keepCompany(known) {
 
 async function goOnFrom(id, note) {
   const share = await hold(filter, id, true);
-  return show(share.shown && (await load(share.shown)), note, share);
+  return show(share.shown && (await load(share.shown, share.item)), note, share);
 }
 
 export async function advance() {

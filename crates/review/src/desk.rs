@@ -126,7 +126,11 @@ impl Desk {
         let take = |holds: &mut _| share(holds, presence, &reviewer, wanted.clone(), !filter.is_browsing());
         // A run that cannot be written to can still be looked at. Its fault shows with the first decision.
         self.run.amend_notes(&mut |notes| shared = Some(take(&mut notes.holds))).ok();
-        Ok(shared.unwrap_or_else(|| take(&mut Vec::new())))
+        let mut share = shared.unwrap_or_else(|| take(&mut Vec::new()));
+        drop(wanted);
+        drop(decisions);
+        share.item = share.shown.filter(|_| presence.onward).map(|id| self.item(id)).transpose()?;
+        Ok(share)
     }
 
     pub(crate) fn item(&self, id: GridId) -> anyhow::Result<Item> {

@@ -4,6 +4,8 @@ use chrono::{TimeDelta, Utc};
 use ninefold_record::{GridId, Hold};
 use serde::{Deserialize, Serialize};
 
+use crate::item::Item;
+
 /// A page renews its hold three times in this while. Longer keeps an abandoned grid from the others for longer.
 const HOLD: TimeDelta = TimeDelta::seconds(30);
 /// Grids that a page gets ready beyond the one that it shows.
@@ -23,7 +25,9 @@ pub(crate) struct Presence {
 
 #[derive(Serialize)]
 pub(crate) struct Share {
-    shown: Option<GridId>,
+    pub shown: Option<GridId>,
+    /// That grid, if the page has just gone on to it.
+    pub item: Option<Item>,
     ahead: Vec<GridId>,
     /// Who else has the shown grid open.
     with: Vec<String>,
@@ -53,5 +57,5 @@ pub(crate) fn share(
     let with = holds.iter().filter(|hold| Some(hold.shown) == shown).map(|hold| hold.reviewer.clone()).collect();
     let (tab, reviewer) = (presence.tab.clone(), reviewer.to_owned());
     holds.extend(shown.map(|shown| Hold { tab, reviewer, shown, ahead: ahead.clone(), until: now + HOLD }));
-    Share { shown, ahead, with, colleagues }
+    Share { shown, item: None, ahead, with, colleagues }
 }
