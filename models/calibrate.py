@@ -9,19 +9,22 @@ import labels
 from product import ninefold
 
 REAL_SETS = ["newspaper", "newspaper-filled", "calendar", "rule-breaking"]
+WIDE = ["--size=800", "--wide", "--perspective=0.8", "--blur=0.8"]
+# A page with a mistake is the likeliest to be solved wrongly, so the margin is set on many of those.
 GENERATED_SETS = {
-    "plain": ["--count=3000"],
-    "wide": ["--count=3500", "--size=800", "--wide", "--perspective=0.8", "--blur=0.8"],
-    "mistakes": ["--count=500", "--mistakes=2"],
+    "plain": ["--count=1000"],
+    "one-mistake": ["--count=2000", "--mistakes=1"],
+    "mistakes": ["--count=1000", "--mistakes=3"],
+    "wide": ["--count=1500", *WIDE],
+    "wide-mistake": ["--count=500", "--mistakes=1", *WIDE],
+    "improper": ["--count=400", "--improper", *WIDE],
 }
 # What `calibrate` leaves as it is; models/README.md gives the reasons.
 JUDGED = {
     "wildcard": 0.793,
-    "mistake_rate": 0.01,
+    "careless": 0.5,
     "repair_limit": 8.0,
-    "min_location": 0.7,
-    "min_orientation": 8.0,
-    "min_confidence": 0.5,
+    "sight": {"location": 26.0, "orientation": 0.6, "hidden": 2.0},
 }
 NEUTRAL = {"temperature": 1.0, "margin": 5.0, "confidence_slope": 1.0, "confidence_intercept": 0.0}
 

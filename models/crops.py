@@ -8,17 +8,20 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-LOCATOR_SIDE = 128
+from networks import input_shape
+
 PLACES = 16
 UNKNOWN = 255
 
-_VIEW = ("pixels", np.uint8, (LOCATOR_SIDE, LOCATOR_SIDE))
+_VIEW = ("pixels", np.uint8, input_shape("finder")[1:])
 ROWS: dict[str, np.dtype[Any]] = {
     ".finder": np.dtype([_VIEW, ("corners", "<f4", (6, 4, 2))]),
     ".tracer": np.dtype([_VIEW, ("coordinates", "<f4", (PLACES, PLACES, 2))]),
-    ".quick": np.dtype([("pixels", np.uint8, (24, 24)), ("labels", np.uint8, (3,)), ("spot", np.uint8, (3,))]),
-    ".careful": np.dtype([("pixels", np.uint8, (2, 32, 32)), ("labels", np.uint8, (3,))]),
-    ".page": np.dtype([("clues", "<f4", (81, 16)), ("classes", np.uint8, (81,))]),
+    ".quick": np.dtype(
+        [("pixels", np.uint8, input_shape("quick")), ("labels", np.uint8, (3,)), ("spot", np.uint8, (3,))]
+    ),
+    ".careful": np.dtype([("pixels", np.uint8, input_shape("careful")), ("labels", np.uint8, (3,))]),
+    ".page": np.dtype([("cells", "<f2", input_shape("page")), ("labels", np.uint8, (81, 2))]),
     ".grid": np.dtype([("tiles", np.uint8, (10, 10, 24, 24)), ("classes", np.uint8, (81,))]),
 }
 
@@ -54,5 +57,13 @@ def relit(pixels: torch.Tensor, inverted: float) -> torch.Tensor:
     tones = (pixels.reshape(len(pixels), -1, *pixels.shape[-2:]).float() / 255 + 1e-3) ** each(-0.4, 0.4).exp() * each(
         0.6, 1.1
     )
-    tones = tones + torch.randn_like(tones) * 0.015 * each(0, 1) ** 3
+    tones = tones + torch.randn_like(tones[:1]) * 0.015 * each(0, 1) ** 3
     return torch.where(each(0, 1) < inverted, 1.1 - tones, tones) * 255
+
+
+def relit_cells(pixels: torch.Tensor) -> torch.Tensor:
+    """The same for views that have a plane of ink after each grey one. Ink has no negative."""
+    planes = pixels.float()
+    planes[:, 0::2] = relit(pixels[:, 0::2], inverted=0.03)
+    planes[:, 1::2] *= torch.empty(len(pixels), 1, 1, 1).uniform_(0.6, 1.2)
+    return planes

@@ -13,9 +13,10 @@ from torch import Tensor, nn
 import networks
 from crops import Mixture
 from lessons import LESSONS
+from muon import Muon
 
 REPORT_EVERY = 500
-WARM_UP = 200
+WARM_UP = 100
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Course:
 
 def fit(name: str, course: Course, work: Path, start: Path | None = None) -> nn.Module:
     """Starts from the weights in `start`, if any. The result does not depend on where training was interrupted."""
+    # Layers this small gain little from more threads, and a busy machine makes those wait for each other.
+    torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(0)
     shares = {"generated": 1 - sum(course.shares.values()), **course.shares}
@@ -37,9 +40,7 @@ def fit(name: str, course: Course, work: Path, start: Path | None = None) -> nn.
     checkpoint = work / f"{name}.pt"
     with device():
         network = networks.build(name).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        decayed, others = ([p for p in network.parameters() if (p.ndim > 1) == wanted] for wanted in (True, False))
-        groups = [{"params": decayed, "weight_decay": 0.03}, {"params": others, "weight_decay": 0.0}]
-        optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+        optimiser = Muon(network)
         if start:
             network.load_state_dict(torch.load(start))
         done = int(restore(checkpoint, network, optimiser))

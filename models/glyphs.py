@@ -1,28 +1,26 @@
 """Builds the glyph atlases that the photo generator draws digits from.
 
-An atlas is a PNG of light ink on black, one row of nine tiles (1 to 9) for each font or hand. Whole font
-packages and whole writers go to the held-out atlases, which no network is trained on.
+An atlas is a PNG of light ink on black, in rows of nine tiles (1 to 9): one row for each font, and eight for each
+hand. Whole font packages and whole writers go to the held-out atlases, which no network is trained on. Other writers
+are kept for the page network, which has to learn how the cell networks fare with a hand that they have never seen.
 """
 
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-import mnist
-
-Pixels = NDArray[np.uint8]
+import hands
+from hands import DIGITS, Hand, Pixels
 
 TILE = 48
 INK_HEIGHT = 36  # the generator's `glyphs.rs` assumes both sizes
-DIGITS = range(1, 10)
-HELD_OUT_EVERY = 7
+# The part that each font package or writer goes to, in turn.
+FONT_PARTS = ["train"] * 3 + ["held-out"] + ["train"] * 3
+HAND_PARTS = ["train"] * 3 + ["held-out"] + ["train"] * 4 + ["page"]
 FACES_A_PACKAGE = 24
-# European scans that plainly show another digit than their label: a 6 filed under 8, and an 8 under 9.
-MISLABELLED = [2067, 2122]
+ROWS_A_HAND = hands.SAMPLES  # as in the generator's `pen.rs`
 # Faces that hold symbols, or digits that no puzzle is set in.
 UNSUITABLE = ("math", "symbol", "d050000l", "initial", "keyboard", "_k", "_i.", "hairline", "z003", "chorus", "dunh")
 SLANTED = ("italic", "oblique", "slant")
@@ -75,51 +73,46 @@ def package_rows(paths: list[Path], rng: np.random.Generator) -> list[Pixels]:
     return [row for row in rows if row is not None]
 
 
-def scanned_rows(inks: Pixels, digits: NDArray[np.integer]) -> Iterator[Pixels]:
-    for row in zip(*(inks[digits == digit] for digit in DIGITS), strict=False):
-        yield np.hstack([tile(ink) for ink in row])
+def hand_rows(hand: Hand) -> list[Pixels]:
+    """In whole runs of `ROWS_A_HAND`. A digit with fewer samples than the others has some of them twice."""
+    count = max(1, round(np.median([len(inks) for inks in hand]) / ROWS_A_HAND)) * ROWS_A_HAND
+    return [np.hstack([tile(inks[row % len(inks)]) for inks in hand]) for row in range(count)]
 
 
-def european_rows(folder: Path) -> list[list[Pixels]]:
-    """The rows of each writer."""
-    scans = np.load(folder / "european-handwriting.npz")
-    inks = scans["images"].astype(np.float32)
-    inks = np.abs(inks - np.median(inks, axis=(1, 2), keepdims=True))
-    inks = (np.clip(inks / (inks.max(axis=(1, 2), keepdims=True) + 1) * 1.35 - 0.1, 0, 1) * 255).astype(np.uint8)
-    digits, writers = scans["digits"], scans["writers"]
-    digits[MISLABELLED] = 0
-    return [list(scanned_rows(inks[writers == writer], digits[writers == writer])) for writer in np.unique(writers)]
-
-
-def split(groups: list[list[Pixels]]) -> dict[str, list[Pixels]]:
-    parts: dict[str, list[Pixels]] = {"train": [], "held-out": []}
+def split(groups: list[list[Pixels]], turns: list[str]) -> dict[str, list[Pixels]]:
+    parts: dict[str, list[Pixels]] = {part: [] for part in turns}
     for index, rows in enumerate(groups):
-        parts["held-out" if index % HELD_OUT_EVERY == 3 else "train"] += rows
+        parts[turns[index % len(turns)]] += rows
     return parts
 
 
 def save(rows: list[Pixels], path: Path) -> None:
-    Image.fromarray(np.vstack(rows)).save(path)
+    Image.fromarray(np.vstack(rows)).save(path, compress_level=1)
 
 
 def build(data: Path, work: Path) -> None:
-    """Writes `print-PART.png` and `hand-PART.png` for both parts, and the atlas that the binary carries."""
-    rng = np.random.default_rng(0)
+    """Writes `print-PART.png` and `hand-PART.png` for each part, and the atlas that the binary carries."""
+    rng, digits = np.random.default_rng(0), data / "digits"
     lines = Path(__file__).with_name("fonts.txt").read_text().splitlines()
     packages = [(kind, faces(name, work / "fonts")) for kind, name in (line.split() for line in lines[1:])]
     printed, scripts = (
-        split([package_rows(paths, rng) for kind, paths in packages if kind == wanted]) for wanted in ("print", "hand")
+        [package_rows(paths, rng) for kind, paths in packages if kind == wanted] for wanted in ("print", "hand")
     )
-    european = split(european_rows(data / "digits"))
-    # MNIST names no writers, so all of it is training data. Repeats even out the sizes of the three sets.
-    hands = {
-        "train": list(scanned_rows(*mnist.read(data / "digits", "train")))
-        + 4 * european["train"]
-        + 30 * scripts["train"],
-        "held-out": european["held-out"] + 4 * scripts["held-out"],
-    }
-    for part, rows in hands.items():
-        save(printed[part], work / f"print-{part}.png")
-        save(rows, work / f"hand-{part}.png")
+    for part, rows in split(printed, FONT_PARTS).items():
+        save(rows, work / f"print-{part}.png")
+
+    def parts_of(writers: list[Hand]) -> dict[str, list[Pixels]]:
+        return split([hand_rows(hand) for hand in writers], HAND_PARTS)
+
+    # Repeats even out the sizes of the sets.
+    sets = [
+        (1, parts_of(hands.mnist_hands(digits, rng))),
+        (1, parts_of(hands.optdigits(digits, rng))),
+        (3, parts_of(hands.european(digits))),
+        *((1, parts_of(hands.pendigits(digits, nib))) for nib in hands.NIBS),
+        (2, split([[row for row in rows for _ in range(ROWS_A_HAND)] for rows in scripts], HAND_PARTS)),
+    ]
+    for part in set(HAND_PARTS):
+        save([row for repeats, parts in sets for row in repeats * parts[part]], work / f"hand-{part}.png")
     built_in = [font_row(path) for _, paths in packages for path in paths if path.stem in BUILT_IN_FACES]
     save([row for row in built_in if row is not None], work / "print-built-in.png")

@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 HELD_OUT_EVERY = 6
-COLUMNS = ["file", "digits", "givens", "pencil", "corners", "set"]
+COLUMNS = ["file", "digits", "givens", "pencil", "handwritten", "corners", "set"]
 
 Row = dict[str, str]
 

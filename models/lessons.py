@@ -10,14 +10,22 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from crops import PLACES, UNKNOWN, field, relit
-from networks import CLASSES, KINDS, POSES
+from crops import PLACES, UNKNOWN, field, relit, relit_cells
+from networks import CLASSES, POSES
 
 Losses = dict[str, Tensor]
 Lesson = Callable[[nn.Module, NDArray[np.void]], Losses]
 
 TRACER_MARGIN = 1.3  # cells; as in crates/vision/src/tracer.rs
 POSED_SHARE = 0.125  # of each batch of cells, which is shown turned or mirrored
+
+
+def run(network: nn.Module, pixels: Tensor) -> Tensor:
+    """In half precision, where the hardware makes that faster."""
+    is_faster = pixels.is_cuda or torch.cpu._is_avx512_bf16_supported()
+    with torch.autocast(pixels.device.type, torch.bfloat16, enabled=is_faster):
+        said: Tensor = network(pixels)
+    return said.float()
 
 
 def place_centres() -> Tensor:
@@ -55,7 +63,7 @@ def finder(network: nn.Module, rows: NDArray[np.void]) -> Losses:
     wanted = offsets.gather(3, grid[..., None, None, None].expand(-1, -1, -1, 1, 4, 2))[:, :, :, 0]
     size = edges.norm(dim=-1).mean(-1).gather(1, grid.flatten(1)).view_as(grid)
 
-    said = network(relit(pixels, inverted=0.05))
+    said = run(network, relit(pixels, inverted=0.05))
     inside = (depth > 0).float()
     error = (said[..., 1:].unflatten(-1, (4, 2)) - wanted).abs().sum(-1) / size[..., None]
     nearness = 1 / (wanted.norm(dim=-1) / size[..., None] + 0.3)
@@ -80,7 +88,7 @@ def tracer(network: nn.Module, rows: NDArray[np.void]) -> Losses:
     nominal = place_centres() * (9 + 2 * TRACER_MARGIN) - TRACER_MARGIN
     phases = torch.stack([(math.tau * wanted).cos(), (math.tau * wanted).sin()], dim=-1).flatten(-2)
 
-    said = network(relit(pixels, inverted=0.05))
+    said = run(network, relit(pixels, inverted=0.05))
     belief = functional.binary_cross_entropy_with_logits(said[..., 0], (depth > 0).float(), reduction="none")
     rough = functional.smooth_l1_loss(said[..., 1:3], wanted - nominal, reduction="none", beta=0.2)
     return {
@@ -91,7 +99,7 @@ def tracer(network: nn.Module, rows: NDArray[np.void]) -> Losses:
 
 
 def class_losses(logits: Tensor, classes: Tensor) -> Tensor:
-    """Classes from 19 on are digits of unknown style, for which either style counts."""
+    """Classes from 19 on are digits of unknown style or role, for which either counts."""
     logs = logits.log_softmax(-1)
     either = torch.logaddexp(logs[:, 1:10], logs[:, 10:])
     return -torch.cat([logs, either], dim=1).gather(1, classes.clamp(max=CLASSES + 8)[:, None])[:, 0]
@@ -115,13 +123,13 @@ def quick(network: nn.Module, rows: NDArray[np.void]) -> Losses:
     each = int(len(rows) * POSED_SHARE) // POSES
     for pose in range(1, POSES):
         part = pixels[pose * each : (pose + 1) * each]
-        part.copy_((part.flip(2) if pose >= 4 else part).rot90(-pose % 4, (1, 2)).clone())
+        part.copy_((part.flip(3) if pose >= 4 else part).rot90(-pose % 4, (2, 3)).clone())
     posed = each * POSES
     poses = torch.arange(posed) // each
     upright = torch.cat([poses == 0, torch.ones(len(rows) - posed, dtype=torch.bool)])
     wanted = torch.cat([spot[:, :2] / 250 - 0.5, (spot[:, 2:].clamp(min=1) / 250).log()], dim=1)
 
-    said = network(relit(pixels, inverted=0.03))
+    said = run(network, relit_cells(pixels))
     misplaced = functional.smooth_l1_loss(said[:, -3:], wanted, reduction="none", beta=0.03) @ torch.tensor([1, 1, 0.5])
     return cell_losses(said, field(rows, "labels").long(), upright) | {
         "pose": 0.15 * functional.cross_entropy(said[:posed, CLASSES + 2 : -3], poses),
@@ -136,16 +144,18 @@ def careful(network: nn.Module, rows: NDArray[np.void]) -> Losses:
     warp = functional.interpolate(torch.randn(len(rows), 2, 3, 3) * reach, size=32, mode="bilinear", align_corners=True)
     still = functional.affine_grid(torch.eye(2, 3)[None], [1, 1, 32, 32], align_corners=False)
     places = still + warp.permute(0, 2, 3, 1)
-    pixels[:, 1:] = functional.grid_sample(pixels[:, 1:], places, padding_mode="border", align_corners=False)
-    return cell_losses(network(relit(pixels, inverted=0.03)), labels, torch.tensor(True))
+    pixels[:, 2:] = functional.grid_sample(pixels[:, 2:], places, padding_mode="border", align_corners=False)
+    return cell_losses(run(network, relit_cells(pixels)), labels, torch.tensor(True))
 
 
 def page(network: nn.Module, rows: NDArray[np.void]) -> Losses:
-    clues, classes = field(rows, "clues"), field(rows, "classes").long()
-    blank, printed, written = (clues[..., :KINDS] + network(clues)).log_softmax(-1).unbind(-1)
-    logs = torch.stack([blank, printed, written, torch.logaddexp(printed, written)], dim=-1)
-    kinds = ((classes + 8) // 9).clamp(max=KINDS)
-    return {"kind": 81 * weighted_mean(-logs.gather(2, kinds[..., None])[..., 0], (classes != UNKNOWN).float())}
+    cells, labels = field(rows, "cells").float(), field(rows, "labels").long()
+    (classes, handwritten), said = labels.flatten(0, 1).unbind(1), network(cells).flatten(0, 1)
+    style = functional.binary_cross_entropy_with_logits(said[:, CLASSES], (handwritten == 1).float(), reduction="none")
+    return {
+        "class": 81 * weighted_mean(class_losses(said[:, :CLASSES], classes), (classes != UNKNOWN).float()),
+        "handwritten": 8 * weighted_mean(style, (handwritten != UNKNOWN).float()),
+    }
 
 
 LESSONS: dict[str, Lesson] = {lesson.__name__: lesson for lesson in (finder, tracer, quick, careful, page)}

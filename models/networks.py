@@ -1,13 +1,15 @@
-"""The five networks. Each normalises its own input: grey squares with values from 0 to 255, or clues."""
+"""The networks that look at pictures. Each normalises its own input: planes with values from 0 to 255."""
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from page_network import FEATURES, Page
+
 CLASSES = 19
 POSES = 8
-KINDS = 3  # blank, printed, handwritten
-CLUES = 16
 
 
 def conv(before: int, after: int, stride: int = 1, size: int = 3, padded: bool = True) -> nn.Sequential:
@@ -59,7 +61,7 @@ class Quick(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        layers = conv(1, 16, 2, size=4), conv(16, 32, 2), conv(32, 48, padded=False)
+        layers = conv(2, 16, 2, size=4), conv(16, 32, 2), conv(32, 48, padded=False)
         self.layers = nn.Sequential(*layers, nn.Flatten(), nn.Linear(48 * 16, 96, bias=False))
         self.head = head(96, CLASSES + 2 + POSES + 3)
 
@@ -69,67 +71,34 @@ class Quick(nn.Module):
 
 
 class Careful(nn.Module):
-    """From a cell and a close-up of its digit to the logits of its class, of candidates and of being hidden."""
+    """From a cell and a close-up of its digit to the logits of its class, of candidates and of being hidden; and the
+    features that they follow from, by which the page network compares a writer's digits."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.whole = nn.Sequential(conv(1, 16, 2, size=4), conv(16, 32, 2), conv(32, 40), conv(40, 48, 2), nn.Flatten())
-        close = conv(1, 32, 2, size=4), conv(32, 56, 2), conv(56, 64), conv(64, 64), conv(64, 96, 2)
-        self.close = nn.Sequential(*close, nn.Flatten())
-        self.both = nn.Linear((48 + 96) * 16, 160, bias=False)
-        self.head = head(160, CLASSES + 2)
+        self.whole = nn.Sequential(conv(2, 16, 2, size=4), conv(16, 32, 2), conv(32, 32), conv(32, 48, 2), nn.Flatten())
+        self.strokes = nn.Sequential(conv(2, 32, 2, size=4), conv(32, 64, 2))
+        self.parts = nn.Sequential(conv(64, 64), conv(64, 64))
+        self.shapes = nn.Sequential(conv(64, 96, 2), conv(96, 96), nn.Flatten())
+        self.both = nn.Sequential(nn.Linear((48 + 96) * 16, FEATURES, bias=False), nn.BatchNorm1d(FEATURES), nn.ReLU())
+        self.head = nn.Linear(FEATURES, CLASSES + 2)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        features = self.whole(normalised(pixels[:, :1])), self.close(normalised(pixels[:, 1:]))
-        scores: Tensor = self.head(self.both(torch.cat(features, dim=1)))
-        return scores
+        strokes = self.strokes(normalised(pixels[:, 2:]))
+        seen = self.whole(normalised(pixels[:, :2])), self.shapes(strokes + self.parts(strokes))
+        features = self.both(torch.cat(seen, dim=1))
+        return torch.cat([self.head(features), features], dim=1)
 
 
-class Comparison(nn.Module):
-    """Shifts each cell's log-probabilities of the three kinds, by comparing it with the other cells of each kind."""
-
-    TRAITS = 12
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.traits = nn.Linear(width, self.TRAITS)
-        compared = width + KINDS * (self.TRAITS + 2)
-        self.judge = nn.Sequential(
-            nn.Linear(compared, 56), nn.ReLU(), nn.Linear(56, 24), nn.ReLU(), nn.Linear(24, KINDS)
-        )
-
-    def forward(self, cells: Tensor, kinds: Tensor) -> Tensor:
-        shares, traits = kinds.softmax(-1), self.traits(cells)
-        others = shares.sum(1, keepdim=True) - shares + 0.25
-        # For each kind, how far this cell lies from the mean of the other cells of that kind.
-        sums = (shares.transpose(1, 2) @ traits)[:, None]
-        gaps = (sums - (others + shares - 0.25)[..., None] * traits[:, :, None]) / others[..., None]
-        shifts: Tensor = self.judge(torch.cat([cells, gaps.flatten(2), others.log() / 2, shares], dim=-1))
-        return shifts
-
-
-class Page(nn.Module):
-    """From the clues of 81 cells (crates/vision/src/page.rs) to a shift of each one's logits for each kind."""
-
-    # Bounds on each clue, which also scale it. Past them, more says nothing more.
-    LOW = (-14, -14, -14, 0, -10, -10, 0, 0, -2, -0.3, -0.3, -1.6, -5, -5, -5.5, 2)
-    HIGH = (0, 0, 0, 14, 10, 10, 1, 1, 4, 0.3, 0.3, -0.2, 1, 2, 1, 6)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.cells = nn.Sequential(nn.Linear(CLUES, 32), nn.ReLU(), nn.Linear(32, 16))
-        self.first, self.second = Comparison(32), Comparison(32)
-
-    def forward(self, clues: Tensor) -> Tensor:
-        low, high = torch.tensor(self.LOW), torch.tensor(self.HIGH)
-        scaled = ((clues - (low + high) / 2) * (6 / (high - low))).clamp(-3, 3)
-        cells, kinds = torch.cat([scaled, self.cells(scaled)], dim=-1), clues[..., :KINDS]
-        first = self.first(cells, kinds)
-        shifts: Tensor = first + self.second(cells, kinds + first)
-        return shifts
-
-
-SIDES = {"finder": 128, "tracer": 128, "quick": 24, "careful": 32}
+# What the bundle's manifest says of each network.
+CELL = ["grey", "ink"]
+SPECS: dict[str, dict[str, Any]] = {
+    "finder": {"side": 128},
+    "tracer": {"side": 128},
+    "quick": {"side": 24, "planes": CELL},
+    "careful": {"side": 32, "planes": CELL, "features": FEATURES},
+    "page": {"takes": ["summary", "digits", "colours", "features"], "gives": ["classes", "handwritten"]},
+}
 
 
 def build(name: str) -> nn.Module:
@@ -146,7 +115,13 @@ def build(name: str) -> nn.Module:
             return Page()
 
 
-def example_input(name: str) -> Tensor:
+def input_shape(name: str) -> tuple[int, ...]:
+    """Of one item."""
     if name == "page":
-        return torch.zeros(2, 81, CLUES)
-    return torch.zeros(2, 2 if name == "careful" else 1, SIDES[name], SIDES[name], dtype=torch.uint8)
+        return 81, Page.INPUTS
+    spec, views = SPECS[name], 2 if name == "careful" else 1
+    return views * len(spec.get("planes", ["grey"])), spec["side"], spec["side"]
+
+
+def example_input(name: str) -> Tensor:
+    return torch.zeros(2, *input_shape(name), dtype=torch.float32 if name == "page" else torch.uint8)

@@ -2,7 +2,10 @@
 
 import argparse
 import json
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import torch
@@ -23,25 +26,35 @@ class Stage:
     courses: dict[str, Course]
     seeds: range
     passes: int
+    hands: str = "train"
 
 
-REAL_PAGES = {"newspaper": 0.06, "newspaper-filled": 0.04, "calendar": 0.05}
-REAL_CELLS = {"newspaper": 0.03, "newspaper-filled": 0.09, "calendar": 0.03, "rule-breaking": 0.05}
-REAL_DOUBTS = {"newspaper": 0.015, "newspaper-filled": 0.09, "calendar": 0.02, "rule-breaking": 0.06}
+REAL_PAGES = {"newspaper": 0.05, "newspaper-filled": 0.03, "calendar": 0.04}
+REAL_DOUBTS = {"newspaper": 0.01, "newspaper-filled": 0.06, "calendar": 0.02, "rule-breaking": 0.06}
+REAL_GRIDS = {"newspaper": 0.03, "newspaper-filled": 0.02, "calendar": 0.03, "rule-breaking": 0.02}
 # Each stage's crops are cut with the networks of the stages before.
 STAGES = [
-    Stage({name: Course(15_000, 32, REAL_PAGES) for name in ("finder", "tracer")}, range(50_000), 15),
-    Stage({"quick": Course(40_000, 256, REAL_CELLS)}, range(100_000, 125_000), 12),
-    Stage({"careful": Course(30_000, 128, REAL_DOUBTS)}, range(200_000, 260_000), 40),
-    Stage({"page": Course(12_000, 32, REAL_PAGES)}, range(300_000, 320_000), 4),
+    Stage(
+        {
+            "quick": Course(24_000, 256, REAL_PAGES),
+            "finder": Course(13_000, 32, REAL_PAGES),
+            "tracer": Course(13_000, 32, REAL_PAGES),
+        },
+        range(28_000),
+        10,
+    ),
+    Stage({"careful": Course(30_000, 128, REAL_DOUBTS)}, range(200_000, 240_000), 20),
+    Stage({"page": Course(18_000, 24, REAL_GRIDS)}, range(300_000, 350_000), 3, hands="page"),
 ]
+# The page network compares all of a page's handwriting, so the careful network has to look at all of it.
+SECOND_LOOK = {"class": 3.0, "digit": 6.5, "handwriting": 1000.0, "against_the_rules": 8.0, "weight": 0.85}
 
 
 def start_bundle(bundle: Path) -> None:
     """The cutter needs a whole bundle, so untrained networks hold the places at first."""
     bundle.mkdir(parents=True, exist_ok=True)
-    specs = {name: {"file": f"{name}.onnx", "side": side} for name, side in networks.SIDES.items()}
-    manifest = {"format": 1, "name": "default", **specs, "page": "page.onnx"}
+    specs = {name: {"file": f"{name}.onnx", **spec} for name, spec in networks.SPECS.items()}
+    manifest = {"format": 2, "name": "default", **specs, "second_look": SECOND_LOOK}
     (bundle / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
     for name in (name for stage in STAGES for name in stage.courses):
         if not (bundle / f"{name}.onnx").exists():
@@ -50,14 +63,19 @@ def start_bundle(bundle: Path) -> None:
 
 def train(stage: Stage, data: Path, work: Path) -> None:
     bundle, names = work / "bundle", list(stage.courses)
-    cut(work / "generated", names, stage.seeds, bundle, "generated", work / "print-train.png", work / "hand-train.png")
+    atlases = work / "print-train.png", work / f"hand-{stage.hands}.png"
+    cut(work / "generated", names, stage.seeds, bundle, "generated", *atlases)
     for photos in stage.courses[names[0]].shares:
         labelled = labels.write_training_part(data / photos, work / f"{photos}.csv")
         cut(work / photos, names, range(stage.passes), bundle, "labelled", labelled)
-    for name, course in stage.courses.items():
-        network = fit.fit(name, course, work)
-        fit.export(name, network, bundle)
-        torch.save(network.half().state_dict(), work / "weights" / f"{name}.pt")
+    with ProcessPoolExecutor(len(names), get_context("spawn")) as pool:
+        list(pool.map(partial(teach, work=work), names, stage.courses.values()))
+
+
+def teach(name: str, course: Course, work: Path) -> None:
+    network = fit.fit(name, course, work)
+    fit.export(name, network, work / "bundle")
+    torch.save(network.half().state_dict(), work / "weights" / f"{name}.pt")
 
 
 def main() -> None:
