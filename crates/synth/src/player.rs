@@ -42,7 +42,7 @@ fn pen(rng: &mut Rng, wide: bool) -> Colour {
 }
 
 impl<'a> Printer<'a> {
-    pub(crate) fn player(&mut self) -> Player<'a> {
+    pub(crate) fn player(&mut self, entries: usize) -> Player<'a> {
         let Self { rng, style, wide, hands, least_height, .. } = self;
         let writer = |rng: &mut Rng| {
             let ink = Ink::solid(style.cells.through(pen(rng, *wide)));
@@ -63,12 +63,14 @@ impl<'a> Printer<'a> {
         }
         let [noted, erased, corrected] =
             [0.35, 0.22, 0.3].map(|share| if *wide && rng.chance(share) { rng.mostly_low(0.05, 0.9) } else { 0.0 });
+        // Who has written little has had little to take back.
+        let played = (entries as f32 / 20.0).clamp(0.15, 1.0);
         Player {
             writers,
             copyist,
             noted,
-            erased: erased * 0.4,
-            corrected: corrected * 0.25,
+            erased: erased * 0.4 * played,
+            corrected: corrected * 0.25 * played,
             bold_notes: rng.chance(0.35),
             central_notes: rng.chance(0.25),
             note_type: (rng.f32(), rng.chance(0.4)),

@@ -40,13 +40,13 @@ pub struct Look {
     pub covered: bool,
     /// The grid fills the photo, which is quicker to draw.
     pub close: bool,
-    /// With `wide`, half are apps, and some of those have themes that only the whole page makes sense of.
-    pub themed: bool,
+    /// With `wide`, the share that are apps.
+    pub apps: f32,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self { size: 640, perspective: 0.5, blur: 0.5, wide: false, covered: false, close: false, themed: false }
+        Self { size: 640, perspective: 0.5, blur: 0.5, wide: false, covered: false, close: false, apps: 0.28 }
     }
 }
 
@@ -91,6 +91,12 @@ pub struct Spot {
 }
 
 impl DrawnGrid {
+    /// Its height in pixels.
+    fn smallest_digit(&self) -> f32 {
+        let heights = self.cells.values().filter_map(|drawn| drawn.digit).map(|spot| spot.height);
+        heights.fold(1.0, f32::min) * self.lattice.corners().size() / 9.0
+    }
+
     /// The least contrast within any digit that is in sight.
     fn faintest_digit(&self, photo: &Canvas) -> f32 {
         let contrast = |(cell, drawn): (Cell, &Drawn)| {
@@ -127,11 +133,10 @@ impl Studio {
     }
 
     fn take(&self, rng: &mut Rng, sheets: &[Sheet], look: &Look, least_contrast: f32) -> Option<Photo> {
-        let on_screen = look.wide && rng.chance(if look.themed { 0.5 } else { 0.28 });
+        let on_screen = look.wide && rng.chance(look.apps);
         let screenshot = on_screen && rng.chance(0.8);
         let style = if on_screen {
-            let style = Style::screen(rng, self.fonts.rows());
-            if look.themed { style.with_a_rare_theme(rng) } else { style }
+            Style::screen(rng, self.fonts.rows()).with_a_rare_theme(rng)
         } else {
             Style::paper(rng, self.fonts.rows(), look.wide)
         };
@@ -180,20 +185,15 @@ impl Studio {
         exposure::project(&mut photo, &page, &camera);
         let mut noise = 0.0;
         if !screenshot {
-            let spots = grids.iter().flat_map(|grid| grid.cells.values()).filter_map(|cell| cell.digit);
-            let smallest = spots.map(|spot| spot.height).fold(0.55, f32::min);
+            let smallest = grids.iter().map(DrawnGrid::smallest_digit).fold(0.55 * camera.cell_size, f32::min);
             if on_screen && rng.bool() {
                 exposure::moire(&mut photo, rng);
             }
             exposure::light(&mut photo, rng, look);
-            exposure::blur(&mut photo, rng, look, smallest * camera.cell_size);
+            exposure::blur(&mut photo, rng, look, smallest);
             noise = rng.mostly_low(0.002, if look.wide { 0.022 } else { 0.015 });
         }
-        let contrast = grids
-            .iter()
-            .take(if has_small_sibling { 1 } else { usize::MAX })
-            .map(|grid| grid.faintest_digit(&photo))
-            .fold(1.0, f32::min);
+        let contrast = grids.iter().map(|grid| grid.faintest_digit(&photo)).fold(1.0, f32::min);
         if contrast < least_contrast {
             return None;
         }

@@ -57,7 +57,7 @@ fn sheet(rng: &mut Rng, purpose: Purpose) -> Sheet {
 
 /// A photo from the whole of the generator's range.
 pub fn generated(studio: &Studio, rng: &mut Rng, purpose: Purpose) -> anyhow::Result<Example> {
-    let (close, themed) = (purpose != Purpose::Locating, purpose == Purpose::Weighing);
+    let (close, apps) = (purpose != Purpose::Locating, if purpose == Purpose::Weighing { 0.45 } else { 0.28 });
     let (count, size) = match rng.usize(..100) {
         0..10 if close => (1, rng.u32(130..260)),
         _ if close => (1, rng.u32(260..480)),
@@ -66,9 +66,13 @@ pub fn generated(studio: &Studio, rng: &mut Rng, purpose: Purpose) -> anyhow::Re
         26..33 => (rng.usize(3..=6), rng.u32(560..800)),
         _ => (1, rng.u32(400..700)),
     };
-    let sheets: Vec<Sheet> = (0..count).map(|_| sheet(rng, purpose)).collect();
+    let mut sheets: Vec<Sheet> = (0..count).map(|_| sheet(rng, purpose)).collect();
+    if count == 2 && rng.chance(0.6) {
+        // Yesterday's solution.
+        sheets[1] = Sheet::from_fn(|_| Mark::Clue(rng.any_digit()));
+    }
     let (wide, covered) = (rng.chance(0.92), rng.chance(0.08));
-    let look = Look { size, perspective: if close { 0.7 } else { 1.0 }, blur: 1.0, wide, covered, close, themed };
+    let look = Look { size, perspective: if close { 0.7 } else { 1.0 }, blur: 1.0, wide, covered, close, apps };
     let photo = studio.photo(rng, &sheets, &look);
     let grids = photo.grids.into_iter().map(|grid| TrueGrid {
         lattice: grid.lattice,
