@@ -24,7 +24,7 @@ pub(crate) struct Page {
 #[derive(Clone, Copy)]
 pub(crate) struct Play {
     entries: usize,
-    mistakes: usize,
+    pub mistakes: usize,
 }
 
 impl Play {

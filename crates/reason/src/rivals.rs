@@ -3,7 +3,7 @@
 use ninefold_model::Calibration;
 use ninefold_sudoku::{Cell, Digit, Grid, Mark, PerCell, Sheet, Solutions};
 
-use crate::costs::{Table, from_nats, to_nats};
+use crate::costs::{BARRED, Table, from_nats, to_nats};
 use crate::optimise::{cheapest_in_mode, solve};
 use crate::page::{Page, Play, is_mistake};
 use crate::search::{Budget, OutOfBudget, Search};
@@ -12,7 +12,10 @@ use crate::{Doubt, Mode, Sight};
 /// A rival that is this many nats behind is not worth listing, and one with another solution not worth searching for.
 const LISTED: f32 = 16.0;
 const SEARCHED: f32 = 9.0;
-/// Pumpkin's steps for the latter. Real grids take far fewer.
+/// That search leaves a clue as it is if it leads by the first of these, and by the second for each mistake that another
+/// solution might explain away. Otherwise it would spend its budget on pages whose clues are all clear.
+const FIRM_CLUE: (f32, f32) = (SEARCHED, 1.5);
+/// Pumpkin's steps for that search. Real grids take far fewer.
 const STEPS: u64 = 1_500;
 /// A puzzle lacks a clue, or is a variant with more rules, more often than it has one particular misprint. The odds
 /// against that are this share of the repair limit.
@@ -92,7 +95,8 @@ fn of_each_cell(sheet: &Sheet, solution: Option<&Grid>, mut lead: impl FnMut(Cel
 
 /// The likeliest reading whose clues have one solution, and not this one.
 pub(crate) fn with_another_solution(page: &Page, sheet: &Sheet, solution: &Grid) -> Option<Rival> {
-    let mistake = page.price_of_a_mistake(Play::of(sheet, solution)).max(0.0);
+    let play = Play::of(sheet, solution);
+    let (mistake, firm) = (page.price_of_a_mistake(play).max(0.0), FIRM_CLUE.0 + FIRM_CLUE.1 * play.mistakes as f32);
     let weight = |cell: Cell, mark: Mark, right: Option<Digit>| {
         page.weight(cell, mark) - if is_mistake(mark, right) { mistake } else { 0.0 }
     };
@@ -111,6 +115,10 @@ pub(crate) fn with_another_solution(page: &Page, sheet: &Sheet, solution: &Grid)
             let [clue, other] =
                 [Mark::Clue(digit), no_clue(cell, digit, entries[cell])?].map(|mark| cost(cell, mark, Some(digit)));
             (costs[cell][digit.index()], surcharges[cell][digit.index()]) = (clue.min(other), (clue - other).max(0));
+        }
+        if let Mark::Clue(digit) = sheet[cell] {
+            let most = costs[cell][digit.index()] + from_nats(firm);
+            costs[cell].iter_mut().filter(|cost| **cost > most).for_each(|cost| *cost = BARRED);
         }
     }
 
