@@ -8,21 +8,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from layout import FIELDS
 from networks import input_shape
 
-PLACES = 16
-UNKNOWN = 255
+Batch = dict[str, torch.Tensor]
 
-_VIEW = ("pixels", np.uint8, input_shape("finder")[1:])
+ROWS_A_COPY = 1024
 ROWS: dict[str, np.dtype[Any]] = {
-    ".finder": np.dtype([_VIEW, ("corners", "<f4", (6, 4, 2))]),
-    ".tracer": np.dtype([_VIEW, ("coordinates", "<f4", (PLACES, PLACES, 2))]),
-    ".quick": np.dtype(
-        [("pixels", np.uint8, input_shape("quick")), ("labels", np.uint8, (3,)), ("spot", np.uint8, (3,))]
-    ),
-    ".careful": np.dtype([("pixels", np.uint8, input_shape("careful")), ("labels", np.uint8, (3,))]),
-    ".page": np.dtype([("cells", "<f2", input_shape("page")), ("labels", np.uint8, (81, 2))]),
-    ".grid": np.dtype([("tiles", np.uint8, (10, 10, 24, 24)), ("classes", np.uint8, (81,))]),
+    f".{kind}": np.dtype([(name, element, tuple(shape or input_shape(kind))) for name, element, shape in fields])
+    for kind, fields in FIELDS.items()
 }
 
 
@@ -31,17 +25,29 @@ def read(path: Path) -> NDArray[np.void]:
 
 
 class Mixture:
-    """Draws rows from several files, each with its own share of a batch."""
+    """Holds the rows of several files on the device, and draws from each with its own share of a batch."""
 
-    def __init__(self, shares: Sequence[tuple[Path, float]], rng: np.random.Generator) -> None:
-        self.files = [read(path) for path, _ in shares]
-        self.shares = np.array([share for _, share in shares]) / sum(share for _, share in shares)
-        self.rng = rng
+    def __init__(self, shares: Sequence[tuple[Path, float]]) -> None:
+        files = [read(path) for path, _ in shares]
+        self.shares = torch.tensor([share for _, share in shares]).cumsum(0)[:-1]
+        self.sizes = torch.tensor([len(file) for file in files])
+        self.starts = self.sizes.cumsum(0) - self.sizes
+        self.fields = {name: joined(files, name) for name in files[0].dtype.names or ()}
 
-    def draw(self, size: int) -> NDArray[np.void]:
-        counts = self.rng.multinomial(size, self.shares)
-        rows = [file[self.rng.integers(len(file), size=count)] for file, count in zip(self.files, counts, strict=True)]
-        return self.rng.permutation(np.concatenate(rows))
+    def draw(self, size: int) -> Batch:
+        file = torch.searchsorted(self.shares, torch.rand(size))
+        rows = self.starts[file] + torch.randint(2**40, (size,)) % self.sizes[file]
+        return {name: values.index_select(0, rows) for name, values in self.fields.items()}
+
+
+def joined(files: list[NDArray[np.void]], name: str) -> torch.Tensor:
+    """Copied piece by piece, as there may be no room for all of it twice."""
+    pieces = [file[first : first + ROWS_A_COPY] for file in files for first in range(0, len(file), ROWS_A_COPY)]
+    sizes, row = [len(piece) for piece in pieces], field(files[0][:1], name)
+    whole = row.new_empty(sum(sizes), *row.shape[1:])
+    for part, piece in zip(whole.split_with_sizes(sizes), pieces, strict=True):
+        part.copy_(field(piece, name))
+    return whole
 
 
 def field(rows: NDArray[np.void], name: str) -> torch.Tensor:

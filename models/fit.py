@@ -2,21 +2,22 @@
 
 import time
 import warnings
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 import networks
 from crops import Mixture
-from lessons import LESSONS
+from lessons import LESSONS, Losses
 from muon import Muon
 
-REPORT_EVERY = 500
+REPORT_EVERY = 2000
 WARM_UP = 100
+REHEARSALS = 3  # steps at a rate of 0, in which PyTorch sets up what it cannot while it records
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Course:
 
 
 def fit(name: str, course: Course, work: Path, start: Path | None = None) -> nn.Module:
-    """Starts from the weights in `start`, if any. The result does not depend on where training was interrupted."""
+    """Starts from the weights in `start`, if any, or goes on from its checkpoint."""
     # Layers this small gain little from more threads, and a busy machine makes those wait for each other.
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -43,27 +44,49 @@ def fit(name: str, course: Course, work: Path, start: Path | None = None) -> nn.
         optimiser = Muon(network)
         if start:
             network.load_state_dict(torch.load(start))
-        done = int(restore(checkpoint, network, optimiser))
-        for first in range(done, course.steps, REPORT_EVERY):
-            steps = range(first, min(first + REPORT_EVERY, course.steps))
-            torch.manual_seed(first)
-            stretch(name, network, optimiser, Mixture(files, np.random.default_rng(first)), course, steps)
-            save(checkpoint, steps.stop, network, optimiser)
+        if (done := int(restore(checkpoint, network, optimiser))) < course.steps:
+            mixture, rate = Mixture(files), torch.zeros(())
+
+            def step() -> Losses:
+                losses = LESSONS[name](network, mixture.draw(course.batch))
+                descend(network, optimiser, torch.stack(list(losses.values())).sum(), rate, clip=3.0)
+                return {part: loss.detach() for part, loss in losses.items()}
+
+            take_step = recorded(step) if rate.is_cuda else step
+            for first in range(done, course.steps, REPORT_EVERY):
+                steps = range(first, min(first + REPORT_EVERY, course.steps))
+                stretch(name, take_step, rate, course, steps)
+                save(checkpoint, steps.stop, network, optimiser)
     trained: nn.Module = network.cpu().eval()
     return trained
 
 
-def stretch(
-    name: str, network: nn.Module, optimiser: torch.optim.Optimizer, mixture: Mixture, course: Course, steps: range
-) -> None:
+def recorded(step: Callable[[], Losses]) -> Callable[[], Losses]:
+    """As a CUDA graph. Python takes longer to launch a step's hundreds of small kernels than a GPU to run them."""
+    graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()  # type: ignore[no-untyped-call]
+    torch.cuda.synchronize()
+    with torch.cuda.stream(stream), torch.backends.cudnn.flags(enabled=True, benchmark=True):
+        for _ in range(REHEARSALS):
+            step()
+        with torch.cuda.graph(graph, stream=stream):
+            losses = step()
+
+    def replay() -> Losses:
+        graph.replay()
+        return losses
+
+    return replay
+
+
+def stretch(name: str, step: Callable[[], Losses], rate: Tensor, course: Course, steps: range) -> None:
+    torch.manual_seed(steps.start)
     started = time.time()
-    totals: Counter[str] = Counter()
-    for step in steps:
-        rate = course.rate * min((step + 1) / WARM_UP, 1, (course.steps - step) / (0.7 * course.steps))
-        losses = LESSONS[name](network, mixture.draw(course.batch))
-        descend(network, optimiser, torch.stack(list(losses.values())).sum(), rate, clip=3.0)
-        totals.update({part: loss.item() / len(steps) for part, loss in losses.items()})
-    figures = "  ".join(f"{part} {loss:.4f}" for part, loss in totals.items())
+    totals: Losses = defaultdict(lambda: torch.zeros(()))
+    for done in steps:
+        rate.fill_(course.rate * min((done + 1) / WARM_UP, 1, (course.steps - done) / (0.7 * course.steps)))
+        for part, loss in step().items():
+            totals[part] += loss
+    figures = "  ".join(f"{part} {total.item() / len(steps):.4f}" for part, total in totals.items())
     print(f"{name} {steps.stop}/{course.steps}  {figures}  {time.time() - started:.0f} s", flush=True)
 
 
@@ -71,7 +94,9 @@ def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def descend(network: nn.Module, optimiser: torch.optim.Optimizer, loss: Tensor, rate: float, clip: float) -> None:
+def descend(
+    network: nn.Module, optimiser: torch.optim.Optimizer, loss: Tensor, rate: float | Tensor, clip: float
+) -> None:
     for group in optimiser.param_groups:
         group["lr"] = rate
     optimiser.zero_grad()

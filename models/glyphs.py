@@ -13,14 +13,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 import hands
 from hands import DIGITS, Hand, Pixels
+from layout import INK_HEIGHT, ROWS_A_HAND, TILE
 
-TILE = 48
-INK_HEIGHT = 36  # the generator's `glyphs.rs` assumes both sizes
 # The part that each font package or writer goes to, in turn.
 FONT_PARTS = ["train"] * 3 + ["held-out"] + ["train"] * 3
 HAND_PARTS = ["train"] * 3 + ["held-out"] + ["train"] * 4 + ["page"]
 FACES_A_PACKAGE = 24
-ROWS_A_HAND = hands.SAMPLES  # as in the generator's `pen.rs`
 # Faces that hold symbols, or digits that no puzzle is set in.
 UNSUITABLE = ("math", "symbol", "d050000l", "initial", "keyboard", "_k", "_i.", "hairline", "z003", "chorus", "dunh")
 SLANTED = ("italic", "oblique", "slant")

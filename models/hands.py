@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 import mnist
+from layout import ROWS_A_HAND
 
 Pixels = NDArray[np.uint8]
 Hand = list[list[Pixels]]  # one writer's samples of each digit from 1 to 9
 
 DIGITS = range(1, 10)
-SAMPLES = 8  # of each digit, for a writer who is put together from a set that names none
 NIBS = (0.045, 0.07, 0.095, 0.125)  # the widths at which pen strokes are drawn, in heights of the digit
 # European scans that plainly show another digit than their label: a 6 filed under 8, and an 8 under 9.
 MISLABELLED = [2067, 2122]
@@ -71,11 +71,11 @@ def look_alikes(inks: Pixels, digits: NDArray[np.uint8], rng: np.random.Generato
     shapes = inks.reshape(-1, side, 4, side, 4).mean(axis=(2, 4)).reshape(len(inks), -1)
 
     def groups(members: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-        if len(members) < 2 * SAMPLES:
+        if len(members) < 2 * ROWS_A_HAND:
             return [members]
         centred = shapes[members] - shapes[members].mean(0)
         along = members[np.argsort(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1])]
-        half = len(members) // (2 * SAMPLES) * SAMPLES
+        half = len(members) // (2 * ROWS_A_HAND) * ROWS_A_HAND
         return groups(along[:half]) + groups(along[half:])
 
     grouped = [groups(np.flatnonzero(digits == digit)) for digit in DIGITS]

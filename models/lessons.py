@@ -4,19 +4,17 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from crops import PLACES, UNKNOWN, field, relit, relit_cells
-from networks import CLASSES, POSES
+from constants import constant
+from crops import Batch, relit, relit_cells
+from layout import CLASSES, PLACES, POSES, SPOT_SCALE, TRACER_MARGIN, UNKNOWN
 
 Losses = dict[str, Tensor]
-Lesson = Callable[[nn.Module, NDArray[np.void]], Losses]
+Lesson = Callable[[nn.Module, Batch], Losses]
 
-TRACER_MARGIN = 1.3  # cells; as in crates/vision/src/tracer.rs
 POSED_SHARE = 0.125  # of each batch of cells, which is shown turned or mirrored
 
 
@@ -33,25 +31,28 @@ def place_centres() -> Tensor:
     return torch.stack(torch.meshgrid(centres, centres, indexing="xy"), dim=-1)
 
 
-def coin() -> bool:
-    return bool(torch.rand(()) < 0.5)
+def by_coin(heads: tuple[Tensor, Tensor], tails: tuple[Tensor, Tensor]) -> list[Tensor]:
+    """Each row's picture and answer, from one pair or from the other."""
+    coins = torch.rand(len(heads[0])) < 0.5
+    return [one.where(coins.view(-1, *[1] * (one.ndim - 1)), other) for one, other in zip(heads, tails, strict=True)]
+
+
+def mirrored(points: Tensor, axis: int, side: float) -> Tensor:
+    return torch.where(torch.arange(2) == axis, side - points, points)
 
 
 def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / (weights.sum() + 1e-6)
 
 
-def finder(network: nn.Module, rows: NDArray[np.void]) -> Losses:
-    pixels, corners = field(rows, "pixels"), field(rows, "corners")
-    if coin():
-        pixels, corners = pixels.transpose(1, 2), corners.flip(-1).flip(-2)
+def finder(network: nn.Module, rows: Batch) -> Losses:
+    pixels, corners = rows["pixels"], rows["corners"]
+    pixels, corners = by_coin((pixels.transpose(1, 2), corners.flip(-1, -2)), (pixels, corners))
     for axis in (0, 1):
-        if coin():
-            corners[..., axis] = 1 - corners[..., axis]
-            pixels, corners = pixels.flip(2 - axis), corners.flip(-2)
+        pixels, corners = by_coin((pixels.flip(2 - axis), mirrored(corners, axis, 1).flip(-2)), (pixels, corners))
 
     # Each grid starts at the corner that leaves it closest to upright; absent grids move far out of view.
-    corners = torch.where(corners.isnan(), torch.tensor([[9.0, 9], [10, 9], [10, 10], [9, 10]]), corners)
+    corners = torch.where(corners.isnan(), constant(9, 9, 10, 9, 10, 10, 9, 10).view(4, 2), corners)
     edges = corners.roll(-1, -2) - corners
     first = functional.normalize(edges - edges.roll(-2, -2), dim=-1)[..., 0].argmax(-1, keepdim=True)
     order = ((first + torch.arange(4)) % 4)[..., None].expand(-1, -1, -1, 2)
@@ -74,14 +75,11 @@ def finder(network: nn.Module, rows: NDArray[np.void]) -> Losses:
     }
 
 
-def tracer(network: nn.Module, rows: NDArray[np.void]) -> Losses:
-    pixels, wanted = field(rows, "pixels"), field(rows, "coordinates")
-    if coin():
-        pixels, wanted = pixels.transpose(1, 2), wanted.transpose(1, 2).flip(-1)
+def tracer(network: nn.Module, rows: Batch) -> Losses:
+    pixels, wanted = rows["pixels"], rows["coordinates"]
+    pixels, wanted = by_coin((pixels.transpose(1, 2), wanted.transpose(1, 2).flip(-1)), (pixels, wanted))
     for axis in (0, 1):
-        if coin():
-            wanted[..., axis] = 9 - wanted[..., axis]
-            pixels, wanted = pixels.flip(2 - axis), wanted.flip(2 - axis)
+        pixels, wanted = by_coin((pixels.flip(2 - axis), mirrored(wanted, axis, 9).flip(2 - axis)), (pixels, wanted))
     wanted = wanted.nan_to_num(-9).clamp(-9, 18)
     depth = (4.5 - (wanted - 4.5).abs()).amin(-1)
     near = (depth > -0.25).float()
@@ -116,40 +114,42 @@ def cell_losses(said: Tensor, labels: Tensor, upright: Tensor) -> Losses:
     }
 
 
-def quick(network: nn.Module, rows: NDArray[np.void]) -> Losses:
-    pixels, spot = field(rows, "pixels"), field(rows, "spot")
+def quick(network: nn.Module, rows: Batch) -> Losses:
+    pixels, spot = rows["pixels"], rows["spot"]
     # The first rows are shown in each pose in turn, and teach the poses; no other row does, so that poses have
     # equal priors. Mirroring comes before turning clockwise, as in crates/vision/src/cells.rs.
-    each = int(len(rows) * POSED_SHARE) // POSES
+    each = int(len(pixels) * POSED_SHARE) // POSES
     for pose in range(1, POSES):
         part = pixels[pose * each : (pose + 1) * each]
         part.copy_((part.flip(3) if pose >= 4 else part).rot90(-pose % 4, (2, 3)).clone())
     posed = each * POSES
     poses = torch.arange(posed) // each
-    upright = torch.cat([poses == 0, torch.ones(len(rows) - posed, dtype=torch.bool)])
-    wanted = torch.cat([spot[:, :2] / 250 - 0.5, (spot[:, 2:].clamp(min=1) / 250).log()], dim=1)
+    upright = torch.cat([poses == 0, torch.ones(len(pixels) - posed, dtype=torch.bool)])
+    wanted = torch.cat([spot[:, :2] / SPOT_SCALE - 0.5, (spot[:, 2:].clamp(min=1) / SPOT_SCALE).log()], dim=1)
 
     said = run(network, relit_cells(pixels))
-    misplaced = functional.smooth_l1_loss(said[:, -3:], wanted, reduction="none", beta=0.03) @ torch.tensor([1, 1, 0.5])
-    return cell_losses(said, field(rows, "labels").long(), upright) | {
+    misplaced = functional.smooth_l1_loss(said[:, -3:], wanted, reduction="none", beta=0.03) @ constant(1, 1, 0.5)
+    return cell_losses(said, rows["labels"].long(), upright) | {
         "pose": 0.15 * functional.cross_entropy(said[:posed, CLASSES + 2 : -3], poses),
         "spot": weighted_mean(misplaced, (upright & (spot[:, 0] != UNKNOWN)).float()),
     }
 
 
-def careful(network: nn.Module, rows: NDArray[np.void]) -> Losses:
-    pixels, labels = field(rows, "pixels").float(), field(rows, "labels").long()
+def careful(network: nn.Module, rows: Batch) -> Losses:
+    pixels, labels = rows["pixels"].float(), rows["labels"].long()
     # There are few real hands, so each close-up is warped anew; more so where it may be handwriting.
     reach = torch.where(labels[:, 0] >= 10, 0.055, 0.03)[:, None, None, None]
-    warp = functional.interpolate(torch.randn(len(rows), 2, 3, 3) * reach, size=32, mode="bilinear", align_corners=True)
+    warp = functional.interpolate(
+        torch.randn(len(pixels), 2, 3, 3) * reach, size=32, mode="bilinear", align_corners=True
+    )
     still = functional.affine_grid(torch.eye(2, 3)[None], [1, 1, 32, 32], align_corners=False)
     places = still + warp.permute(0, 2, 3, 1)
     pixels[:, 2:] = functional.grid_sample(pixels[:, 2:], places, padding_mode="border", align_corners=False)
-    return cell_losses(run(network, relit_cells(pixels)), labels, torch.tensor(True))
+    return cell_losses(run(network, relit_cells(pixels)), labels, torch.ones((), dtype=torch.bool))
 
 
-def page(network: nn.Module, rows: NDArray[np.void]) -> Losses:
-    cells, labels = field(rows, "cells").float(), field(rows, "labels").long()
+def page(network: nn.Module, rows: Batch) -> Losses:
+    cells, labels = rows["cells"].float(), rows["labels"].long()
     (classes, handwritten), said = labels.flatten(0, 1).unbind(1), network(cells).flatten(0, 1)
     style = functional.binary_cross_entropy_with_logits(said[:, CLASSES], (handwritten == 1).float(), reduction="none")
     return {

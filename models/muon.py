@@ -28,7 +28,8 @@ class Muon(torch.optim.AdamW):
         for name, weights in network.named_parameters():
             is_hidden = weights.ndim > 1 and weights[0].numel() > SMALLEST and "head" not in name
             (hidden if is_hidden else others).append(weights)
-        super().__init__([{"params": others}, {"params": hidden}], betas=(0.9, 0.99), weight_decay=0, fused=True)
+        groups = [{"params": others}, {"params": hidden}]
+        super().__init__(groups, betas=(0.9, 0.99), weight_decay=0, fused=True, capturable=hidden[0].is_cuda)
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
@@ -42,4 +43,4 @@ class Muon(torch.optim.AdamW):
             state["velocity"].lerp_(weights.grad, 1 - MOMENTUM)
             direction = orthogonalised(weights.grad.lerp(state["velocity"], MOMENTUM).flatten(1))
             weights.mul_(1 - hidden["lr"] * DECAY)
-            weights.sub_(direction.view(weights.shape), alpha=hidden["lr"] * 0.2 * max(direction.shape) ** 0.5)
+            weights.addcmul_(direction.reshape(weights.shape), hidden["lr"], value=-0.2 * max(direction.shape) ** 0.5)

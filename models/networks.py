@@ -6,10 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from layout import CLASSES, LOCATOR_SIDE, POSES
 from page_network import FEATURES, Page
-
-CLASSES = 19
-POSES = 8
 
 
 def conv(before: int, after: int, stride: int = 1, size: int = 3, padded: bool = True) -> nn.Sequential:
@@ -93,8 +91,8 @@ class Careful(nn.Module):
 # What the bundle's manifest says of each network.
 CELL = ["grey", "ink"]
 SPECS: dict[str, dict[str, Any]] = {
-    "finder": {"side": 128},
-    "tracer": {"side": 128},
+    "finder": {"side": LOCATOR_SIDE},
+    "tracer": {"side": LOCATOR_SIDE},
     "quick": {"side": 24, "planes": CELL},
     "careful": {"side": 32, "planes": CELL, "features": FEATURES},
     "page": {"takes": ["summary", "digits", "colours", "features"], "gives": ["classes", "handwritten"]},

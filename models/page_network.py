@@ -5,9 +5,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-SUMMARY = 16
-DIGITS = 9
-COLOURS = 9
+from constants import constant
+from layout import PAGE_PARTS
+
+SUMMARY, DIGITS, COLOURS = PAGE_PARTS
 FEATURES = 128
 WIDTH = 48
 HEADS = 3
@@ -19,22 +20,22 @@ MEASURES = 3
 LOW = (-14, -14, -14, 0, -10, -10, 0, 0, -2, -0.3, -0.3, -1.9, -5, -5, -5.5, 2)
 HIGH = (0, 0, 0, 14, 10, 10, 1, 1, 4, 0.3, 0.3, -0.2, 1, 2, 1, 6)
 SEEN_CAREFULLY = 6
-# The least logit of being a digit that is left to handwriting which the cell networks take for one. Generated pages have
-# far more stray marks than lone entries, so the network would learn to dismiss a player's first digit.
+# The least logit of being a digit that is left to handwriting which the cell networks take for one. Generated pages
+# have more stray marks than lone entries, so the network would learn to dismiss a player's first digit.
 BENEFIT_OF_DOUBT = -2.5
 
 
 def looks(summary: Tensor, colours: Tensor, has_digit: Tensor) -> Tensor:
     """What sets groups of digits apart: each cell's own figures, and how they differ from the mean of the digits'.
     Its ground is also compared with that of the empty cells."""
-    low, high = torch.tensor(LOW), torch.tensor(HIGH)
+    low, high = constant(*LOW), constant(*HIGH)
     scaled = ((summary - (low + high) / 2) * (4 / (high - low))).clamp(-2, 2)
     ground, ink, strokes = colours.split(3, dim=-1)  # type: ignore[no-untyped-call]
-    apart, strokes = (ink - ground) * torch.tensor([1.0, 2, 2]), (strokes + 1).log()
+    apart, strokes = (ink - ground) * constant(1, 2, 2), (strokes + 1).log()
     contrast = apart.square().sum(-1, keepdim=True).add(25).sqrt()
     own = [
-        (ground - 128) * torch.tensor([1 / 64, 1 / 24, 1 / 24]),
-        (ink - 128) * torch.tensor([1 / 64, 1 / 16, 1 / 16]),
+        (ground - 128) * constant(1 / 64, 1 / 24, 1 / 24),
+        (ink - 128) * constant(1 / 64, 1 / 16, 1 / 16),
         2 * apart / contrast,
         2 * (contrast / (ground[..., :1] + 40)).log() + 2,
         4 * (strokes[..., :2] - strokes[..., 2:]),

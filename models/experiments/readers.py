@@ -6,7 +6,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from networks import CLASSES, conv, normalised
+from layout import CLASSES
+from networks import conv, normalised
 
 PRETRAINED = "timm/resnet18.a1_in1k"
 

@@ -14,10 +14,10 @@ import labels
 from experiments import sets
 from experiments.readers import CellCnn, GridCnn, ResNet18
 from experiments.scores import cell_accuracy, reasoned, style_accuracy, table
-from networks import CLASSES
+from layout import CLASSES, GRID_TILE, UNKNOWN
 from product import DEFAULT_BUNDLE, cut
 
-CELL, MARGIN = 24, 12  # pixels, as the cutter has them
+CELL, MARGIN = GRID_TILE, GRID_TILE // 2
 JITTER = 2  # pixels, for the errors of tracing
 GENERATED = range(400_000, 402_000)
 REAL_SETS = ["newspaper", "newspaper-filled"]
@@ -70,7 +70,7 @@ def load(*files: Path) -> tuple[Tensor, Tensor]:
     rows = np.concatenate([crops.read(file) for file in files])
     pages = crops.field(rows, "tiles").swapaxes(2, 3).reshape(len(rows), 10 * CELL, -1)
     classes = crops.field(rows, "classes").long()
-    return pages, torch.where(classes < CLASSES, classes, crops.UNKNOWN)
+    return pages, torch.where(classes < CLASSES, classes, UNKNOWN)
 
 
 def units_to_draw(variant: Variant, classes: Tensor) -> Tensor:
@@ -92,12 +92,12 @@ def train(variant: Variant, pages: Tensor, classes: Tensor) -> nn.Module:
     network, units = variant.build(), units_to_draw(variant, classes)
     batch, rate = {"cell": (243, 4e-3), "grid": (3, 4e-3), "resnet18": (81, 1e-3)}[variant.network]
     wanted = classes if variant.network == "grid" else classes.reshape(-1, 1)
-    weights = 1 / classes[classes != crops.UNKNOWN].bincount() if variant.balance == "weight" else None
+    weights = 1 / classes[classes != UNKNOWN].bincount() if variant.balance == "weight" else None
     optimiser = torch.optim.AdamW(network.parameters(), fused=True)
     for step in range(variant.steps):
         drawn = units[torch.randint(len(units), (batch,))]
         logits = network(crops.relit(variant.views(pages, drawn, JITTER), inverted=0))
-        loss = functional.cross_entropy(logits, wanted[drawn].flatten(), weights, ignore_index=crops.UNKNOWN)
+        loss = functional.cross_entropy(logits, wanted[drawn].flatten(), weights, ignore_index=UNKNOWN)
         share = step / variant.steps
         fit.descend(network, optimiser, loss, rate * min(20 * share + 0.1, 1, (1 - share) / 0.7), clip=3.0)
     return network.eval()
