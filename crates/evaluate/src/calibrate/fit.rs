@@ -1,5 +1,10 @@
 //! Minimising a smooth loss, and choosing among models by cross-validation.
 
+use std::cell::RefCell;
+
+use argmin::core::{CostFunction, Error, Executor, Gradient};
+use argmin::solver::linesearch::MoreThuenteLineSearch;
+use argmin::solver::quasinewton::LBFGS;
 use ninefold_model::PuzzleId;
 use serde::Serialize;
 
@@ -7,9 +12,12 @@ pub(super) const FOLDS: usize = 5;
 /// To be worth having, a more complicated model must lower the loss by this share, and by this many nats in all. Without
 /// the second, a small set that has no errors would reward any amount of boldness.
 const WORTHWHILE: (f64, f64) = (0.002, 10.0);
-const MAX_STEPS: usize = 40;
+const MAX_STEPS: u64 = 40;
 /// Steps that L-BFGS remembers.
 const MEMORY: usize = 8;
+/// The length of its first step, and the share of the loss that a step must gain.
+const FIRST_STEP: f64 = 0.3;
+const SETTLED: f64 = 1e-6;
 
 /// How one method did on the puzzles that it was not fitted to.
 #[derive(Debug, Serialize)]
@@ -47,58 +55,57 @@ pub(super) fn choose(methods: Vec<(String, [f64; FOLDS])>, count: f64) -> (usize
 /// The parameters that minimise `loss` plus `stiffness / 2` times their squares, by L-BFGS from zero. `loss` adds its
 /// gradient to its second argument.
 pub(super) fn minimise(parameters: usize, stiffness: f64, loss: impl Fn(&[f64], &mut [f64]) -> f64) -> Vec<f64> {
-    let evaluate = |at: &[f64]| {
+    let penalised = |at: &[f64]| {
         let mut gradient: Vec<f64> = at.iter().map(|value| stiffness * value).collect();
-        (loss(at, &mut gradient) + stiffness * dot(at, at) / 2.0, gradient)
+        (loss(at, &mut gradient) + stiffness * squared(at) / 2.0, gradient)
     };
-    let mut at = vec![0.0; parameters];
-    let (mut value, mut gradient) = evaluate(&at);
-    // Each remembered step, and the change of the gradient over it.
-    let mut history: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
-    for _ in 0..MAX_STEPS {
-        let direction = descent(&gradient, &history[history.len().saturating_sub(MEMORY)..]);
-        let attempt = |halvings: i32| {
-            let length = 0.5_f64.powi(halvings);
-            let next = plus(&at, length, &direction);
-            let (next_value, next_gradient) = evaluate(&next);
-            (next_value < value + 1e-4 * length * dot(&gradient, &direction)).then_some((
-                next,
-                next_value,
-                next_gradient,
-            ))
-        };
-        let Some((next, next_value, next_gradient)) = (0..16).find_map(attempt) else { break };
-        let (step, change, is_settled) =
-            (plus(&next, -1.0, &at), plus(&next_gradient, -1.0, &gradient), value - next_value < 1e-6 * value);
-        history.extend(Some((step, change)).filter(|(step, change)| dot(step, change) > 0.0));
-        (at, value, gradient) = (next, next_value, next_gradient);
-        if is_settled {
-            break;
+    let start = vec![0.0; parameters];
+    let (value, gradient) = penalised(&start);
+    let scale = FIRST_STEP / squared(&gradient).sqrt().max(1e-12);
+    let problem = Scaled { loss: penalised, scale, last: RefCell::new((start.clone(), value, gradient)) };
+    let solver = LBFGS::new(MoreThuenteLineSearch::new(), MEMORY).with_tolerance_cost(SETTLED * scale * value);
+    let run = |solver: LBFGS<_, _, _, _>| {
+        Executor::new(problem, solver).configure(|state| state.param(start).max_iters(MAX_STEPS)).run()
+    };
+    // It fails only where the loss is no number, and there is nothing to learn from that.
+    solver.and_then(run).ok().and_then(|found| found.state.best_param).unwrap_or_else(|| vec![0.0; parameters])
+}
+
+/// A loss and its gradient are worked out together, and asked for apart.
+struct Scaled<F> {
+    loss: F,
+    scale: f64,
+    last: RefCell<(Vec<f64>, f64, Vec<f64>)>,
+}
+
+impl<F: Fn(&[f64]) -> (f64, Vec<f64>)> Scaled<F> {
+    fn at(&self, at: &[f64]) -> (f64, Vec<f64>) {
+        let (place, value, gradient) = &mut *self.last.borrow_mut();
+        if place != at {
+            (*place, (*value, *gradient)) = (at.to_vec(), (self.loss)(at));
         }
+        (*value * self.scale, gradient.iter().map(|slope| slope * self.scale).collect())
     }
-    at
 }
 
-fn descent(gradient: &[f64], history: &[(Vec<f64>, Vec<f64>)]) -> Vec<f64> {
-    let (mut direction, mut shares) = (gradient.to_vec(), Vec::new());
-    for (step, change) in history.iter().rev() {
-        let share = dot(step, &direction) / dot(step, change);
-        direction = plus(&direction, -share, change);
-        shares.push(share);
+impl<F: Fn(&[f64]) -> (f64, Vec<f64>)> CostFunction for Scaled<F> {
+    type Param = Vec<f64>;
+    type Output = f64;
+
+    fn cost(&self, at: &Vec<f64>) -> Result<f64, Error> {
+        Ok(self.at(at).0)
     }
-    let first = 0.3 / dot(gradient, gradient).sqrt().max(1e-12);
-    let scale = history.last().map_or(first, |(step, change)| dot(step, change) / dot(change, change));
-    direction.iter_mut().for_each(|value| *value *= scale);
-    for ((step, change), share) in history.iter().zip(shares.into_iter().rev()) {
-        direction = plus(&direction, share - dot(change, &direction) / dot(step, change), step);
-    }
-    direction.into_iter().map(|value| -value).collect()
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+impl<F: Fn(&[f64]) -> (f64, Vec<f64>)> Gradient for Scaled<F> {
+    type Param = Vec<f64>;
+    type Gradient = Vec<f64>;
+
+    fn gradient(&self, at: &Vec<f64>) -> Result<Vec<f64>, Error> {
+        Ok(self.at(at).1)
+    }
 }
 
-fn plus(a: &[f64], times: f64, b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a + times * b).collect()
+fn squared(values: &[f64]) -> f64 {
+    values.iter().map(|value| value * value).sum()
 }
