@@ -15,6 +15,7 @@ import solvers
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     "photos": photos.kinds,
     "sources": photos.sources,
+    "feeding": photos.feeding,
     "python": package.cost,
     "reason": solvers.reason,
     "solve": solvers.solve,

@@ -2,8 +2,10 @@
 
 import io
 import itertools
+import json
 import shutil
 import statistics
+import subprocess
 import tarfile
 import time
 import zipfile
@@ -81,6 +83,14 @@ def sources(data: Path, scratch: Path) -> None:
     for form in ("imagefolder", "webdataset", "label-studio", "crops", "overlay"):
         spent = system.ninefold("export", scratch / "photos.tar.gz-run", "--format", form, "--out", scratch / form)
         report(f"export {form}", spent, count, floor)
+
+
+def feeding(data: Path, _: Path) -> None:
+    feed = ["cargo", "run", "--quiet", "--release", "--example=feed", "--", "stand-in"]
+    for name in ("eval/newspaper", "eval/newspaper-filled", "timing/12-megapixel"):
+        command = [*feed, str(SETS[name]), *map(str, (data / name).glob("*.jpg"))]
+        fed = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, cwd=system.ROOT).stdout)
+        print(f"{name:24}{fed['speed']:8.0f} images a second, {fed['speed'] / fed['yardstick']:.0%} of the cores'")
 
 
 def memory(_: Path, scratch: Path) -> None:

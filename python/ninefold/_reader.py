@@ -11,7 +11,7 @@ from ._images import Given, Image, given
 from ._records import Record
 
 Mode: TypeAlias = Literal["baseline", "joint", "unique", "wildcard"]
-Device: TypeAlias = Literal["auto", "cpu", "cuda", "webgpu"]
+Device: TypeAlias = Literal["auto", "cpu", "cuda", "webgpu"] | str  # Or one of several GPUs: "cuda:1".
 StrPath: TypeAlias = str | os.PathLike[str]
 
 # `read_many` hands over this many images at a time, or fewer once they take this many bytes. More keeps the cores

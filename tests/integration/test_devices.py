@@ -1,5 +1,8 @@
 """The WebGPU provider, on Mesa's software Vulkan."""
 
+import json
+import subprocess
+
 import pytest
 
 from product import ROOT, lines
@@ -7,22 +10,43 @@ from product import ROOT, lines
 TOOLS = ROOT / "target/tools"
 
 
-def test_webgpu_reads_what_the_cpu_reads(ninefold):
-    ninefold("generate", "-n", "6", "--wide", "--out", "photos")
-    on_cpu = lines(ninefold("run", "photos", "--json", "--device=cpu"))
+@pytest.fixture
+def with_vulkan(ninefold):
     [driver] = TOOLS.glob("share/vulkan/icd.d/lvp*.json")
     ninefold.env |= {
         "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER": "1",
         "VK_DRIVER_FILES": str(driver),
         "LD_LIBRARY_PATH": str(TOOLS / "lib"),
     }
+    return ninefold
+
+
+def test_webgpu_reads_what_the_cpu_reads(with_vulkan):
+    ninefold = with_vulkan
+    ninefold("generate", "-n", "6", "--wide", "--out", "photos")
+    on_cpu = lines(ninefold("run", "photos", "--json", "--device=cpu"))
 
     on_gpu = lines(ninefold("run", "photos", "--json", "--device=webgpu"))
 
     for theirs, ours in zip(on_gpu, on_cpu, strict=True):
         assert theirs.pop("confidence") == pytest.approx(ours.pop("confidence"), abs=0.01)
         assert theirs.pop("corners") == [pytest.approx(corner, abs=0.2) for corner in ours.pop("corners")]
+        for doubtful in ("doubts", "mistakes"):
+            assert theirs.pop(doubtful) == [pytest.approx(cell, abs=0.01) for cell in ours.pop(doubtful)]
         assert theirs == ours
+    assert "images a second; on webgpu, " in ninefold("doctor", "--device=cpu")
+    assert "number 0" in ninefold.attempt("run", "photos", "--device=webgpu:1").stderr
+
+
+def test_each_network_sees_one_shape_and_full_batches(with_vulkan):
+    with_vulkan("generate", "-n", "40", "--wide", "--out", "photos")
+    feed = [ROOT / "target/debug/examples/feed", "webgpu", "240", *(with_vulkan.folder / "photos").rglob("*.jpg")]
+
+    fed = json.loads(subprocess.run(feed, env=with_vulkan.env, capture_output=True, check=True).stdout)
+
+    assert fed["differing"] == 0 and len(fed["networks"]) == 4
+    for calls in fed["networks"].values():
+        assert len(calls["shapes"]) == 1 and calls["items"] >= 0.8 * calls["room"], fed
 
 
 def test_a_device_that_is_not_there_is_an_error_and_auto_says_what_it_chose(ninefold):

@@ -43,7 +43,7 @@ pub mod servers;
 
 pub use error::Error;
 pub use job::{Event, Job, NewRules, Outcome, Progress};
-pub use ninefold_model::runtime::{Device, Runtime};
+pub use ninefold_model::runtime::{Call, Device, Runtime};
 pub use ninefold_model::{Bundle, Catalogue};
 pub use ninefold_reason::{Limits, Mode, Objective};
 pub use ninefold_record::{

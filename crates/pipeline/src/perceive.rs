@@ -1,5 +1,7 @@
 //! The perception stage: from the bytes of images to logits.
 
+use std::sync::Arc;
+
 use half::f16;
 use ninefold_model::runtime::Runtime;
 use ninefold_model::{Bundle, Digest};
@@ -12,13 +14,10 @@ use crate::{Allowance, surviving};
 
 /// Pictures are read together until they have this many pixels. More would leave the processor's cache between
 /// decoding and cutting, and lets memory grow with the size of the photos.
-/// A GPU is worth more, for the sake of large batches.
-const PIXELS_TOGETHER: [f32; 2] = [2e6, 64e6];
-/// A batch ends at whichever of these it reaches first, times a factor for a GPU. Larger ones save little, and leave
-/// cores idle at the end.
+const PIXELS_TOGETHER: f32 = 2e6;
+/// A batch ends at whichever of these it reaches first. Larger ones save little, and leave cores idle at the end.
 const BATCH_IMAGES: usize = 8;
 const BATCH_BYTES: usize = 2 << 20;
-const GPU_FACTOR: usize = 8;
 /// A photo that takes more bytes than this to decode waits for its share of what all such photos may take at once.
 const LARGE: u64 = 64 << 20;
 static LARGE_PHOTOS: Allowance = Allowance::new(1 << 30);
@@ -31,42 +30,39 @@ pub struct Input {
 }
 
 impl Input {
+    /// A photo that the binary carries, for checking that perception works.
+    pub const SAMPLE: &[u8] = include_bytes!("../../../examples/printed.jpg");
+
     pub fn size(&self) -> usize {
         self.bytes.as_ref().map_or(0, Vec::len)
     }
 
-    /// A photo that the binary carries, for checking that perception works.
     pub fn sample() -> Self {
         let image = ImageId { source: "built in".to_owned(), file: "sample.jpg".to_owned(), item: 0 };
-        Self { image, version: String::new(), bytes: Ok(include_bytes!("../../../examples/printed.jpg").to_vec()) }
+        Self { image, version: String::new(), bytes: Ok(Self::SAMPLE.to_vec()) }
     }
 }
 
-/// Holds one set of networks, for one thread.
+/// Holds one set of networks, which its clones share, for any number of threads.
+#[derive(Clone)]
 pub struct Perceiver {
-    reader: GridReader,
-    pixels_together: f32,
+    reader: Arc<GridReader>,
     decode: fn(&[u8]) -> Result<Picture, DecodeError>,
 }
 
 impl Perceiver {
     pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
-        Ok(Self {
-            reader: GridReader::new(runtime, bundle)?,
-            pixels_together: PIXELS_TOGETHER[usize::from(runtime.is_on_gpu())],
-            decode: ninefold_vision::decode,
-        })
+        Ok(Self { reader: Arc::new(GridReader::new(runtime, bundle)?), decode: ninefold_vision::decode })
     }
 
     /// Whether these are enough to perceive together.
-    pub fn is_full_batch(on_gpu: bool, inputs: &[Input]) -> bool {
-        let factor = if on_gpu { GPU_FACTOR } else { 1 };
-        inputs.len() >= factor * BATCH_IMAGES || inputs.iter().map(Input::size).sum::<usize>() >= factor * BATCH_BYTES
+    pub fn is_full_batch(inputs: &[Input]) -> bool {
+        inputs.len() >= BATCH_IMAGES || inputs.iter().map(Input::size).sum::<usize>() >= BATCH_BYTES
     }
 
     /// One result for each input, in order. Whatever is wrong with an image is in its result; an error means that
     /// the networks themselves do not work.
-    pub fn perceive(&mut self, inputs: &[Input]) -> Result<Vec<Perceived>, NetworkError> {
+    pub fn perceive(&self, inputs: &[Input]) -> Result<Vec<Perceived>, NetworkError> {
         let (mut results, mut waiting) = (Vec::with_capacity(inputs.len()), Vec::new());
         for Input { image, version, bytes } in inputs {
             let (index, sha256) = (results.len(), bytes.as_deref().ok().map(Digest::of));
@@ -90,7 +86,7 @@ impl Perceiver {
                 results[index].pages.push(pending.map_or_else(Page::Failed, |()| Page::Grids(Vec::new())));
                 let pixels: f32 =
                     waiting.iter().map(|waiting| waiting.picture.size().x * waiting.picture.size().y).sum();
-                if share.is_some() || pixels >= self.pixels_together {
+                if share.is_some() || pixels >= PIXELS_TOGETHER {
                     self.read(&std::mem::take(&mut waiting), &mut results)?;
                 }
             }
@@ -100,12 +96,12 @@ impl Perceiver {
     }
 
     /// As [`GridReader::read_at`].
-    pub fn perceive_at(&mut self, picture: &Picture, corners: Quad, upright: bool) -> Result<SeenGrid, NetworkError> {
+    pub fn perceive_at(&self, picture: &Picture, corners: Quad, upright: bool) -> Result<SeenGrid, NetworkError> {
         Ok(seen(&self.reader.read_at(picture, corners, upright)?))
     }
 
     /// Fills in the page of each picture.
-    fn read(&mut self, waiting: &[Waiting], results: &mut [Perceived]) -> Result<(), NetworkError> {
+    fn read(&self, waiting: &[Waiting], results: &mut [Perceived]) -> Result<(), NetworkError> {
         let pictures: Vec<&Picture> = waiting.iter().map(|waiting| &waiting.picture).collect();
         match (surviving(|| self.reader.read(&pictures)), waiting) {
             (Ok(sightings), _) => {

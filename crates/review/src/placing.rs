@@ -40,7 +40,7 @@ impl Placing {
             Unfit("a corner lies outside the photo")
         );
         let mut slot = lock(&self.perceiver);
-        let mut perceiver =
+        let perceiver =
             slot.take().map_or_else(|| anyhow::Ok(Perceiver::new(&(self.load_runtime)()?, &run.bundle()?)?), Ok)?;
         let grid = perceiver.perceive_at(&picture, if ordered { corners.0.into() } else { quad.upright() }, ordered)?;
         *slot = Some(perceiver);

@@ -15,7 +15,8 @@ pub const EMPTY_SPOT: f32 = 0.6;
 const CLOSE_UP: f32 = 1.45;
 const CLOSE_UP_BOUNDS: (f32, f32) = (0.33, 0.95);
 
-const POSES: usize = 8;
+/// Four turns, each also mirrored.
+pub const POSES: usize = 8;
 /// The classes, and the logits of holding pencilled candidates and of being hidden.
 pub(crate) const CAREFUL_OUTPUTS: usize = Mark::CLASSES + 2;
 /// Then the poses, and the digit's place and height.

@@ -1,27 +1,26 @@
 //! Someone else's cell classifier, in a bundle that `model pack` has made. Our own networks still locate the grid,
 //! turn it upright, and say whatever the classifier has no class for.
 
+use ninefold_model::runtime::Runtime;
 use ninefold_model::{Bundle, ClassZero, ClassifierSpec, Framing, Logits, log_sum_exp};
 use ninefold_sudoku::{Cell, Mark, PerCell};
 
+use crate::batcher::Batcher;
 use crate::network::{Network, failure};
 use crate::{CellScores, Lattice, NetworkError, Picture};
-use ninefold_model::runtime::Runtime;
 
 /// A crop with less contrast than this many grey levels is not stretched to the full range: it is empty.
 const LEAST_RANGE: f32 = 40.0;
 
 pub(crate) struct Classifier {
-    network: Network,
+    batcher: Batcher<f32>,
     spec: ClassifierSpec,
-    /// Of one call's input, with the batch first.
-    shape: [usize; 4],
 }
 
 impl Classifier {
     /// Fails unless the network's shapes are those that `spec` gives.
     pub(crate) fn load(runtime: &Runtime, bundle: &Bundle, spec: &ClassifierSpec) -> Result<Self, NetworkError> {
-        let network = Network::load(runtime, bundle, &spec.file, &spec.data, spec.classes)?;
+        let mut network = Network::load(runtime, bundle, (&spec.file, &spec.data), (Cell::COUNT, &[]), spec.classes)?;
         let (side, found) = (spec.side, network.input_shape());
         let fits = |&layout: &[usize; 3]| {
             found.len() == 4 && (0..3).all(|axis| found[axis + 1].is_none_or(|size| size == layout[axis]))
@@ -34,14 +33,17 @@ impl Classifier {
             let misfit = format!("expected an input of shape [batch, 1, {side}, {side}], got [{}]", sizes.join(", "));
             return Err(failure(&spec.file, misfit));
         };
-        let mut classifier =
-            Self { network, spec: spec.clone(), shape: [found[0].unwrap_or(Cell::COUNT).max(1), a, b, c] };
-        classifier.classify(&vec![0.0; a * b * c])?;
+        network.item = vec![a, b, c];
+        if let Some(fixed) = found[0] {
+            (network.batch, network.is_padded) = (fixed.max(1), true);
+        }
+        let classifier = Self { batcher: Batcher::new(vec![network]), spec: spec.clone() };
+        classifier.classify(vec![0.0; a * b * c])?;
         Ok(classifier)
     }
 
     pub(crate) fn rescore(
-        &mut self,
+        &self,
         picture: &Picture,
         lattice: &Lattice,
         cells: &mut PerCell<CellScores>,
@@ -56,7 +58,7 @@ impl Classifier {
             picture.cut(&view.scaled(self.spec.span), self.spec.side, &mut crop);
             self.normalise(&crop, &mut input);
         }
-        let outputs = self.classify(&input)?;
+        let outputs = self.classify(input)?;
         for (scores, output) in cells.0.iter_mut().zip(outputs.chunks_exact(self.spec.classes)) {
             scores.logits = self.completed(output, &scores.logits);
             scores.handwritten = scores.handwritten.filter(|_| output.len() != Mark::CLASSES);
@@ -64,14 +66,8 @@ impl Classifier {
         Ok(())
     }
 
-    /// Pads the last batch, since the network's may be fixed.
-    fn classify(&mut self, input: &[f32]) -> Result<Vec<f32>, NetworkError> {
-        let (size, mut outputs) = (self.shape.iter().product(), Vec::new());
-        for batch in input.chunks(size) {
-            let mut batch = batch.to_vec();
-            batch.resize(size, 0.0);
-            self.network.run(&self.shape, &batch, |row| outputs.extend_from_slice(row))?;
-        }
+    fn classify(&self, input: Vec<f32>) -> Result<Vec<f32>, NetworkError> {
+        let mut outputs = self.batcher.run(0, input)?;
         if self.spec.probabilities {
             outputs.iter_mut().for_each(|output| *output = output.max(1e-12).ln());
         }
@@ -90,9 +86,9 @@ impl Classifier {
             let ink = ((paper - f32::from(pixel)) / range).max(0.0);
             (255.0 * if invert { ink } else { 1.0 - ink } * scale - mean) / std
         };
-        match self.shape {
+        match self.batcher.network(0).item[..] {
             [.., 3] => out.extend(crop.iter().flat_map(|pixel| [value(pixel); 3])),
-            [_, 3, ..] => (0..3).for_each(|_| out.extend(crop.iter().map(value))),
+            [3, ..] => (0..3).for_each(|_| out.extend(crop.iter().map(value))),
             _ => out.extend(crop.iter().map(value)),
         }
     }

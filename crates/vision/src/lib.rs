@@ -4,6 +4,7 @@
 //! the lattice holds, and the page network weighs each cell against the others. Nothing here depends on the
 //! reasoning mode or on a calibration.
 
+mod batcher;
 mod cells;
 mod channel;
 mod classifier;
@@ -19,17 +20,18 @@ mod picture;
 mod reader;
 mod tracer;
 mod typeface;
+mod viewer;
 mod views;
 
-pub use cells::{CELL_SPAN, CellScores, EMPTY_SPOT};
+pub use cells::{CELL_SPAN, CellScores, EMPTY_SPOT, POSES};
 pub use decode::{DecodeError, MAX_PIXELS, decode, decode_in_colour, decoding_memory, is_shown_as_stored};
 pub use geometry::{Homography, Point, Quad};
 pub use lattice::Lattice;
 pub use locator::Locator;
 pub use network::NetworkError;
-pub use page::page_input;
+pub use page::{page_input, page_part_width};
 pub use pages::{MAX_PAGES, pages};
 pub use picture::Picture;
 pub use reader::{GridReader, Sighting};
-pub use tracer::{Located, TRACER_STRIDE, tracer_view};
+pub use tracer::{Located, TRACER_MARGIN, TRACER_STRIDE, tracer_view};
 pub use views::{Cutter, Tones};

@@ -1,13 +1,11 @@
 //! Locates the grids in a batch of pictures. An ordinary photo takes one look by the finder and one by the tracer;
 //! only pictures that stay in doubt pay for more.
 
-use ninefold_model::Bundle;
 use ninefold_sudoku::Cell;
 
 use crate::finder::Proposal;
-use crate::network::Viewer;
+use crate::viewer::Viewer;
 use crate::{Lattice, Located, NetworkError, Picture, Point, Quad, finder, tracer, tracer_view};
-use ninefold_model::runtime::Runtime;
 
 /// Below this sureness, a lattice is not a grid.
 const MIN_SURENESS: f32 = 0.35;
@@ -48,16 +46,12 @@ type Proposals = Vec<In<Quad>>;
 type Look = (fn(&Quad) -> Vec<Quad>, f32);
 
 impl Locator {
-    pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
-        let (finder, tracer) = (&bundle.manifest.finder, &bundle.manifest.tracer);
-        Ok(Self {
-            finder: Viewer::load(runtime, bundle, finder, finder::outputs(finder.side))?,
-            tracer: Viewer::load(runtime, bundle, tracer, tracer::outputs(tracer.side))?,
-        })
+    pub(crate) fn new(finder: Viewer, tracer: Viewer) -> Self {
+        Self { finder, tracer }
     }
 
     /// The grids of each picture, largest first.
-    pub fn locate(&mut self, pictures: &[&Picture]) -> Result<Vec<Vec<Located>>, NetworkError> {
+    pub fn locate(&self, pictures: &[&Picture]) -> Result<Vec<Vec<Located>>, NetworkError> {
         let mut grids = vec![Vec::new(); pictures.len()];
         let panes: Vec<In<Quad>> = (pictures.iter().enumerate())
             .flat_map(|(index, picture)| panes(picture).map(move |pane| (index, pane)))
@@ -86,7 +80,7 @@ impl Locator {
     }
 
     /// The grid whose corners a person has pointed out: traced from there if it can be, and otherwise flat.
-    pub fn locate_at(&mut self, picture: &Picture, corners: Quad) -> Result<Located, NetworkError> {
+    pub fn locate_at(&self, picture: &Picture, corners: Quad) -> Result<Located, NetworkError> {
         let traced = self.trace(&[picture], vec![(0, corners)])?.pop().map(|(_, grid)| grid);
         let is_near = |grid: &Located| shift(&corners, &grid.lattice.corners()) < SETTLED && grid.sureness >= SURE;
         Ok(traced.filter(is_near).unwrap_or_else(|| Located { lattice: Lattice::flat(&corners), sureness: 1.0 }))
@@ -94,7 +88,7 @@ impl Locator {
 
     /// The proposals that are fit to be traced, and the rough ones.
     fn propose(
-        &mut self,
+        &self,
         pictures: &[&Picture],
         views: &[In<Quad>],
         known: &[Vec<Located>],
@@ -122,7 +116,7 @@ impl Locator {
         Ok((fit, rough))
     }
 
-    fn trace(&mut self, pictures: &[&Picture], mut proposals: Proposals) -> Result<Vec<In<Located>>, NetworkError> {
+    fn trace(&self, pictures: &[&Picture], mut proposals: Proposals) -> Result<Vec<In<Located>>, NetworkError> {
         let mut grids = Vec::new();
         for round in 1..=MAX_TRACES {
             let cuts: Vec<_> = proposals.iter().map(|(index, quad)| (pictures[*index], [tracer_view(quad)])).collect();

@@ -4,13 +4,24 @@
 //!
 //! The page network is not told where a cell lies, and learns from pages of random digits, so it cannot learn the rules.
 
+use ninefold_model::runtime::Runtime;
 use ninefold_model::{Bundle, Manifest, PageInput, PageOutput, log_sum_exp};
 use ninefold_sudoku::{Cell, Mark, PerCell};
 
 use crate::cells::KINDS;
 use crate::network::Network;
 use crate::{CellScores, Lattice, NetworkError, Picture, typeface};
-use ninefold_model::runtime::Runtime;
+
+const SUMMARY: usize = 16;
+
+/// How many numbers a part of a cell's row has, if the careful network has so many `features`.
+pub fn page_part_width(part: PageInput, features: usize) -> usize {
+    match part {
+        PageInput::Summary => SUMMARY,
+        PageInput::Digits | PageInput::Colours => 9,
+        PageInput::Features => features,
+    }
+}
 
 /// The row of each cell, as the manifest's page network takes it.
 pub fn page_input(manifest: &Manifest, picture: &Picture, lattice: &Lattice, cells: &PerCell<CellScores>) -> Vec<f32> {
@@ -31,7 +42,7 @@ pub fn page_input(manifest: &Manifest, picture: &Picture, lattice: &Lattice, cel
     rows
 }
 
-fn summary(scores: &CellScores, unlikeness: Option<f32>) -> [f32; 16] {
+fn summary(scores: &CellScores, unlikeness: Option<f32>) -> [f32; SUMMARY] {
     let ([blank, printed, written], tones) = (scores.kinds(), scores.tones);
     let against_the_page = |levels: f32| ((levels + 1.0) / (tones.mean + 8.0)).ln();
     [
@@ -77,13 +88,15 @@ impl PageNetwork {
     pub(crate) fn load(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
         let spec = &bundle.manifest.page;
         let outputs = Cell::COUNT * spec.gives.iter().copied().map(width).sum::<usize>();
+        let inputs = spec.takes.iter().map(|&part| page_part_width(part, bundle.manifest.careful.features)).sum();
         // It takes one page at a time, which is less work than a trip to a GPU.
-        let network = Network::load(&runtime.on_the_cpu(), bundle, &spec.file, &[], outputs)?;
+        let network =
+            Network::load(&runtime.on_the_cpu(), bundle, (&spec.file, &[]), (1, &[Cell::COUNT, inputs]), outputs)?;
         Ok(Self { network, manifest: bundle.manifest.clone() })
     }
 
     pub(crate) fn weigh(
-        &mut self,
+        &self,
         picture: &Picture,
         lattice: &Lattice,
         cells: &mut PerCell<CellScores>,
@@ -93,14 +106,14 @@ impl PageNetwork {
         if spec.needless_from.is_some_and(|lead| cells.values().all(|scores| leads_by(lead, scores))) {
             return Ok(());
         }
-        let input = page_input(&self.manifest, picture, lattice, cells);
-        self.network.run(&[1, Cell::COUNT, input.len() / Cell::COUNT], &input, |mut output| {
-            for scores in &mut cells.0 {
-                for &part in &spec.gives {
-                    apply(part, output.split_off(..width(part)).expect("the output's size is checked"), scores);
-                }
+        let output = self.network.run(page_input(&self.manifest, picture, lattice, cells))?;
+        let mut output = output.as_slice();
+        for scores in &mut cells.0 {
+            for &part in &spec.gives {
+                apply(part, output.split_off(..width(part)).expect("the output's size is checked"), scores);
             }
-        })
+        }
+        Ok(())
     }
 }
 

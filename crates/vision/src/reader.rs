@@ -3,15 +3,15 @@
 
 use std::slice;
 
-use ninefold_model::{Bundle, SecondLook};
+use ninefold_model::runtime::Runtime;
+use ninefold_model::{Bundle, Manifest, SecondLook};
 use ninefold_sudoku::{Candidates, Cell, Mark, PerCell, Sheet, check};
 
 use crate::cells::{CAREFUL_OUTPUTS, Pose, QUICK_OUTPUTS};
 use crate::classifier::Classifier;
-use crate::network::Viewer;
 use crate::page::PageNetwork;
-use crate::{CellScores, Lattice, Locator, NetworkError, Picture, Quad};
-use ninefold_model::runtime::Runtime;
+use crate::viewer::Viewer;
+use crate::{CellScores, Lattice, Locator, NetworkError, Picture, Quad, finder, tracer};
 
 /// One cell in this many is scored first, to turn most sideways grids before the others are cut.
 const PROBE_EVERY: usize = 4;
@@ -43,7 +43,7 @@ pub struct Sighting {
     pub mirrored: bool,
 }
 
-/// Holds one set of networks, for one thread.
+/// Holds one set of networks, for any number of threads.
 pub struct GridReader {
     pub locator: Locator,
     quick: Viewer,
@@ -65,11 +65,19 @@ struct Draft<'a> {
 
 impl GridReader {
     pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
+        let Manifest { finder, tracer, quick, careful, second_look, .. } = &bundle.manifest;
+        let viewers = [
+            (finder, 1, finder::outputs(finder.side)),
+            (tracer, 1, tracer::outputs(tracer.side)),
+            (quick, 1, QUICK_OUTPUTS),
+            (careful, 2, CAREFUL_OUTPUTS),
+        ];
+        let [finder, tracer, quick, careful] = Viewer::load(runtime, bundle, viewers)?;
         Ok(Self {
-            locator: Locator::new(runtime, bundle)?,
-            quick: Viewer::load(runtime, bundle, &bundle.manifest.quick, QUICK_OUTPUTS)?,
-            careful: Viewer::load(runtime, bundle, &bundle.manifest.careful, CAREFUL_OUTPUTS)?,
-            second_look: bundle.manifest.second_look,
+            locator: Locator::new(finder, tracer),
+            quick,
+            careful,
+            second_look: *second_look,
             page: PageNetwork::load(runtime, bundle)?,
             classifier: bundle
                 .manifest
@@ -81,7 +89,7 @@ impl GridReader {
     }
 
     /// The grids of each picture, largest first. A picture's result does not depend on the rest of the batch.
-    pub fn read(&mut self, pictures: &[&Picture]) -> Result<Vec<Vec<Sighting>>, NetworkError> {
+    pub fn read(&self, pictures: &[&Picture]) -> Result<Vec<Vec<Sighting>>, NetworkError> {
         let located = self.locator.locate(pictures)?;
         let counts: Vec<usize> = located.iter().map(Vec::len).collect();
         let mut drafts = Vec::new();
@@ -95,7 +103,7 @@ impl GridReader {
 
     /// The grid whose corners a person has pointed out, clockwise. The digits decide which is the top left, unless it
     /// is `upright` as it is.
-    pub fn read_at(&mut self, picture: &Picture, corners: Quad, upright: bool) -> Result<Sighting, NetworkError> {
+    pub fn read_at(&self, picture: &Picture, corners: Quad, upright: bool) -> Result<Sighting, NetworkError> {
         let grid = self.locator.locate_at(picture, corners)?;
         let mut drafts = vec![Draft::new(picture, grid.lattice, grid.sureness)];
         if upright {
@@ -109,7 +117,7 @@ impl GridReader {
     /// The scores of an upright grid before the page network has weighed them, and after so many of the careful
     /// network's two `rounds`. Training needs each network's input just as it is in use.
     pub fn rehearse(
-        &mut self,
+        &self,
         picture: &Picture,
         lattice: &Lattice,
         rounds: usize,
@@ -121,7 +129,7 @@ impl GridReader {
     }
 
     /// Leaves every cell scored by the quick network.
-    fn turn_upright(&mut self, drafts: &mut [Draft]) -> Result<(), NetworkError> {
+    fn turn_upright(&self, drafts: &mut [Draft]) -> Result<(), NetworkError> {
         self.glance(drafts, PROBE_EVERY)?;
         for lead in [PROBE_LEAD, FULL_LEAD] {
             drafts.iter_mut().for_each(|draft| draft.turn_upright(lead));
@@ -131,7 +139,7 @@ impl GridReader {
     }
 
     /// Small or faint digits say little of which way is up, but make sense only one way.
-    fn settle_pose(&mut self, draft: &mut Draft) -> Result<(), NetworkError> {
+    fn settle_pose(&self, draft: &mut Draft) -> Result<(), NetworkError> {
         let (pose, lead) = Pose::runner_up(draft.cells.values().flatten());
         if lead >= CLEAR_LEAD {
             return Ok(());
@@ -148,12 +156,12 @@ impl GridReader {
         Ok(())
     }
 
-    fn sight(&mut self, mut drafts: Vec<Draft>) -> Result<Vec<Sighting>, NetworkError> {
+    fn sight(&self, mut drafts: Vec<Draft>) -> Result<Vec<Sighting>, NetworkError> {
         self.look_again(&mut drafts, usize::MAX)?;
         let finish = |mut draft: Draft| {
             let mut cells = draft.take_scores();
             self.page.weigh(draft.picture, &draft.lattice, &mut cells)?;
-            if let Some(classifier) = &mut self.classifier {
+            if let Some(classifier) = &self.classifier {
                 classifier.rescore(draft.picture, &draft.lattice, &mut cells)?;
             }
             Ok(draft.into_sighting(cells))
@@ -162,7 +170,7 @@ impl GridReader {
     }
 
     /// Has the quick network score one cell in `every`, unless it already has.
-    fn glance(&mut self, drafts: &mut [Draft], every: usize) -> Result<(), NetworkError> {
+    fn glance(&self, drafts: &mut [Draft], every: usize) -> Result<(), NetworkError> {
         let cells =
             pick(drafts, |draft| PerCell::from_fn(|cell| cell.index() % every == 0 && draft.cells[cell].is_none()));
         let view =
@@ -176,7 +184,7 @@ impl GridReader {
     }
 
     /// Has the careful network score the cells that the quick one doubts, and then those that the rules do.
-    fn look_again(&mut self, drafts: &mut [Draft], rounds: usize) -> Result<(), NetworkError> {
+    fn look_again(&self, drafts: &mut [Draft], rounds: usize) -> Result<(), NetworkError> {
         let leads = self.second_look;
         for doubts in [Draft::unsure_cells, Draft::cells_that_the_rules_doubt].into_iter().take(rounds) {
             let mut cells = pick(drafts, |draft| doubts(draft, &leads));

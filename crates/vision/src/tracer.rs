@@ -12,8 +12,8 @@ pub const TRACER_STRIDE: usize = 8;
 /// perfect proposal would give it; and the cosine and sine of each coordinate's phase within its cell.
 const CHANNELS: usize = 7;
 /// Cells of context around a proposal. More forgives worse proposals, at the cost of resolution.
-const MARGIN: f32 = 1.3;
-const SPAN: f32 = 9.0 + 2.0 * MARGIN;
+pub const TRACER_MARGIN: f32 = 1.3;
+const SPAN: f32 = 9.0 + 2.0 * TRACER_MARGIN;
 /// Each round of fitting: the reach of a place's influence, and the misfit at which it loses half of it, in cells.
 /// The first rounds are stiff, to expose places that are a whole cell out; the last one follows the page's curves.
 const ROUNDS: [(f32, f32); 3] = [(3.5, 0.4), (1.8, 0.2), (1.0, 0.15)];
@@ -51,7 +51,7 @@ struct Place {
 pub(crate) fn trace(output: &[f32], proposal: &Quad) -> Option<Located> {
     let numbers = output.as_chunks::<CHANNELS>().0;
     let side = numbers.len().isqrt();
-    let nominal = |index| Point::in_raster(index, side) * SPAN - Point::new(MARGIN, MARGIN);
+    let nominal = |index| Point::in_raster(index, side) * SPAN - Point::new(TRACER_MARGIN, TRACER_MARGIN);
     let mut places: Vec<Place> = (numbers.iter().enumerate())
         .filter(|(_, numbers)| numbers[0] > -1.0)
         .map(|(index, &[inside, dx, dy, cos_x, sin_x, cos_y, sin_y])| {

@@ -80,13 +80,12 @@ impl Worker {
             let runtime = runtime.context("perception needs ONNX Runtime")?;
             info!(device = %runtime.device(), "running the networks");
             METRICS.device.with_label_values(&[runtime.device().to_string()]).set(1);
-            let runtime = runtime.observed(|views| METRICS.network_batch.observe(views as f64));
-            let perception = Perception::new(Models::new(runtime, tuning.jobs));
-            consume(
-                Stage::Perception,
-                tuning.jobs,
-                Box::new(move |lease| Arc::clone(&perception).perceive(lease).boxed()),
-            );
+            let slots = runtime.threads_for(tuning.jobs);
+            let perception = Perception::new(Models::new(runtime.through(|call, make| {
+                METRICS.network_batch.observe(call.items as f64);
+                make()
+            })));
+            consume(Stage::Perception, slots, Box::new(move |lease| Arc::clone(&perception).perceive(lease).boxed()));
         }
         if role.includes(Role::Solver) {
             consume(Stage::Solver, tuning.jobs, Box::new(|lease| solver::solve(lease).boxed()));

@@ -38,12 +38,12 @@ impl Perception {
         let Work::Batch(batch) = &claim.work else { return Err(Halt::Permanent("the task is not a batch".to_owned())) };
         let given_up = claim.strikes >= MAX_STRIKES;
         let mut frames = Vec::new();
-        let mut perceiver = self.models.take(&lease).await?;
+        let perceiver = self.models.of_run(&lease).await?;
         let (mut images, mut fetched) = (fetch::images(client_for(&lease, batch).await, batch).fuse(), VecDeque::new());
         // Each step is a sign of progress, so a large file has one to itself.
         loop {
             let mut inputs = Vec::new();
-            while !Perceiver::is_full_batch(self.models.is_on_gpu(), &inputs) {
+            while !Perceiver::is_full_batch(&inputs) {
                 match fetched.pop_front() {
                     Some(input) => inputs.push(input),
                     None if images.is_done() => break,
@@ -56,14 +56,13 @@ impl Perception {
             } else if given_up {
                 results = inputs.into_iter().map(deadly).collect();
             } else if batch.members.len() == 1 && claim.attempts > 1 {
-                (perceiver, results) = self.trial(&lease, perceiver, inputs).await?;
+                results = self.trial(&lease, perceiver.clone(), inputs).await?;
             } else {
                 let _shared = lease.waiting_for(self.floor.read()).await?;
-                (perceiver, results) = step(&lease, perceiver, inputs).await?;
+                results = step(&lease, perceiver.clone(), inputs).await?;
             }
             results.iter().for_each(|perceived| perceived.write_frame(&mut frames));
         }
-        self.models.put_back(&lease, perceiver);
 
         let url = lease.object_name(&claim.run.spec.folder.join("logits"), ".bin");
         let logits = lease.waiting_for(in_s3("put", context.s3.put(&url, frames))).await??;
@@ -76,15 +75,10 @@ impl Perception {
         committed
     }
 
-    async fn trial(
-        &self,
-        lease: &Lease,
-        perceiver: Perceiver,
-        inputs: Vec<Input>,
-    ) -> Result<(Perceiver, Vec<Perceived>), Halt> {
+    async fn trial(&self, lease: &Lease, perceiver: Perceiver, inputs: Vec<Input>) -> Result<Vec<Perceived>, Halt> {
         let (store, claim) = (&lease.context.store, &lease.claim);
         let _alone = lease.waiting_for(self.floor.write()).await?;
-        let (perceiver, sample) = step(lease, perceiver, vec![Input::sample()]).await?;
+        let sample = step(lease, perceiver.clone(), vec![Input::sample()]).await?;
         if let Some(Page::Failed(failure)) = sample[0].pages.first() {
             return Err(Halt::Passing(format!("a worker fails on its built-in sample: {}", failure.detail)));
         }
@@ -104,11 +98,7 @@ async fn client_for(lease: &Lease, batch: &Batch) -> ninefold_sources::s3::S3 {
     lease.context.client_for(&lease.claim.run, url).await
 }
 
-async fn step(
-    lease: &Lease,
-    mut perceiver: Perceiver,
-    inputs: Vec<Input>,
-) -> Result<(Perceiver, Vec<Perceived>), Halt> {
+async fn step(lease: &Lease, perceiver: Perceiver, inputs: Vec<Input>) -> Result<Vec<Perceived>, Halt> {
     let run = &lease.claim.run;
     // Once its staged copy is gone, a photo can only be had by reading its archive from the front. So those that a
     // person will want to see are kept.
@@ -122,12 +112,12 @@ async fn step(
             |image| solver.as_ref().is_some_and(|solver| solver.solve(image).iter().any(Record::is_doubtful));
         let doubtful = inputs.into_iter().zip(&results).filter(|(_, image)| is_doubtful(image));
         let doubtful: Vec<_> = doubtful.filter_map(|(input, image)| image.sha256.zip(input.bytes.ok())).collect();
-        Ok((perceiver, results, doubtful))
+        Ok((results, doubtful))
     };
-    let (perceiver, results, doubtful) = lease.step(read).await?;
+    let (results, doubtful) = lease.step(read).await?;
     let keep = async |(sha256, photo)| in_s3("put", lease.context.s3.put(&kept_url(run, sha256), photo)).await;
     lease.waiting_for(futures_util::future::try_join_all(doubtful.into_iter().map(keep))).await??;
-    Ok((perceiver, results))
+    Ok(results)
 }
 
 fn deadly(Input { image, version, bytes }: Input) -> Perceived {

@@ -3,12 +3,12 @@
 use std::ffi::{OsStr, OsString};
 use std::io::Read;
 
-use anyhow::{Context, bail, ensure};
-use ninefold_pipeline::{Input, Perceiver, Solver};
+use anyhow::{Context, ensure};
 use ninefold_services::postgres::Stage;
 use serde::Serialize;
 use strum::VariantArray;
 
+use crate::cli::devices::try_devices;
 use crate::cli::exit::printable;
 use crate::cli::options::{JsonOption, ModelOption, RuntimeOptions};
 use crate::cli::servers::{BrokerOptions, DatabaseOption, WorkOption, tokio, work_storage};
@@ -92,14 +92,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn runtime(args: &Args) -> anyhow::Result<String> {
-    let bundle = args.model.load()?;
-    let runtime = args.runtime.load()?;
-    let perceived = Perceiver::new(&runtime, &bundle)?.perceive(&[Input::sample()])?;
-    let record = Solver::new(Default::default(), bundle.calibration.as_ref()).solve(&perceived[0]).remove(0);
-    if record.reading.solution.is_none() {
-        bail!("the model does not read the built-in sample: {}", record.detail.unwrap_or_default());
-    }
-    Ok(format!("the model {:.12} reads the built-in sample on the device {}", bundle.id.networks, runtime.device()))
+    try_devices(&args.runtime.load()?, &args.model.load()?)
 }
 
 fn database(option: &DatabaseOption) -> anyhow::Result<String> {

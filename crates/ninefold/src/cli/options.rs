@@ -47,8 +47,9 @@ impl ModelOption {
 
 #[derive(clap::Args)]
 pub(crate) struct RuntimeOptions {
-    /// Where the networks run; auto takes CUDA once that has been fetched, and otherwise the CPU
-    #[arg(long, env = "NINEFOLD_DEVICE", default_value_t, value_parser = one_of::<Device>())]
+    /// Where the networks run: cpu, cuda or webgpu, or cuda:1 for the second GPU; auto takes CUDA once that has been
+    /// fetched, and otherwise the CPU
+    #[arg(long, env = "NINEFOLD_DEVICE", default_value_t)]
     pub device: Device,
     #[command(flatten)]
     pub offline: OfflineOption,

@@ -5,7 +5,6 @@ pub(crate) mod workers;
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use ninefold_model::Bundle;
@@ -22,11 +21,9 @@ pub struct Reader {
     runtime: Runtime,
     pub(crate) bundle: Bundle,
     pub(crate) mode: Mode,
+    perceiver: Perceiver,
     solver: Solver,
     pub(crate) threads: usize,
-    /// Loaded networks that no thread is using. More are loaded only when they are needed, so that one photo does not
-    /// pay for every core's.
-    idle: Mutex<Vec<Perceiver>>,
 }
 
 impl Reader {
@@ -38,9 +35,9 @@ impl Reader {
 
     /// [`runtime`](crate::runtime()) gives the first. Fails if the bundle's networks do not load.
     pub fn with(runtime: Runtime, bundle: Bundle, mode: Mode) -> Result<Self, Error> {
-        let idle = Mutex::new(vec![Perceiver::new(&runtime, &bundle).map_err(Error::UnfitModel)?]);
+        let perceiver = Perceiver::new(&runtime, &bundle).map_err(Error::UnfitModel)?;
         let solver = Solver::new(mode, bundle.calibration.as_ref());
-        Ok(Self { runtime, bundle, mode, solver, threads: cores(), idle })
+        Ok(Self { runtime, bundle, mode, perceiver, solver, threads: cores() })
     }
 
     /// For [`read_many`](Self::read_many) and for jobs. `None` is one for each core, which is the default.
@@ -73,14 +70,10 @@ impl Reader {
         Ok(results)
     }
 
-    /// With the time that it took, apart from loading the networks.
+    /// With the time that it took.
     fn read_batch(&self, inputs: &[Input]) -> Result<(Vec<ImageRecords>, Duration), Error> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let loaded = idle().pop();
-        let mut perceiver = loaded.map_or_else(|| Perceiver::new(&self.runtime, &self.bundle), Ok)?;
         let started = Instant::now();
-        let perceived = perceiver.perceive(inputs)?;
-        idle().push(perceiver);
+        let perceived = self.perceiver.perceive(inputs)?;
         Ok((perceived.into_iter().map(|image| self.solver.with_records(image)).collect(), started.elapsed()))
     }
 }

@@ -48,9 +48,7 @@ impl Reader {
         feed: impl FnOnce(Emit) -> Result<T, Error> + Send,
         mut take: impl FnMut(Batch) -> Result<(), Error>,
     ) -> Result<T, Error> {
-        let (on_gpu, files) = (self.runtime.is_on_gpu(), &Allowance::new(WAITING_BYTES));
-        // While one thread waits for a GPU, another decodes.
-        let threads = self.threads + if on_gpu { self.threads.div_ceil(4) } else { 0 };
+        let (threads, files) = (self.runtime.threads_for(self.threads), &Allowance::new(WAITING_BYTES));
         thread::scope(|scope| {
             let ((orders, waiting), (replies, in_order)) = (bounded(threads), bounded(threads * AHEAD));
             for waiting in std::iter::repeat_n(waiting, threads) {
@@ -61,7 +59,7 @@ impl Reader {
                 let share = files.take(inputs.iter().map(Input::size).sum::<usize>() as u64);
                 replies.send(later).is_ok() && orders.send(Order { inputs, share, progress, reply }).is_ok()
             };
-            let is_full = move |batch: &[Input]| batch.len() >= most || Perceiver::is_full_batch(on_gpu, batch);
+            let is_full = move |batch: &[Input]| batch.len() >= most || Perceiver::is_full_batch(batch);
             let feeder = scope.spawn(move || in_batches(feed, is_full, stop, send));
             // Leaving this loop early drops the channel, which stops the feeder and then the workers.
             for reply in in_order {
