@@ -12,6 +12,7 @@ mod sidecars;
 mod slices;
 mod table;
 pub mod text;
+mod training;
 
 use std::io::{self, Read, Write};
 
@@ -26,6 +27,7 @@ pub use matching::Matcher;
 pub use metadata::{Matched, Metadata};
 pub use puzzles::{Found, puzzles};
 pub use slices::{Column, MAX_VALUES};
+pub use training::TrainingLabel;
 
 /// What a folder or an archive calls the table of its labels.
 const TABLE: &str = "labels.csv";

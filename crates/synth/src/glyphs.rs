@@ -10,9 +10,9 @@ use ninefold_vision::Point;
 use crate::canvas::{Canvas, bilinear};
 use crate::colour::Ink;
 
-const TILE: usize = 48;
+pub const TILE: usize = 48;
 /// The height of a digit within its tile.
-const INK_HEIGHT: f32 = 36.0;
+pub const INK_HEIGHT: f32 = 36.0;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AtlasError {
@@ -68,11 +68,6 @@ impl Atlas {
     /// A few common faces.
     pub fn built_in() -> Self {
         Self::from_png(include_bytes!("../assets/print.png")).expect("the built-in atlas is valid")
-    }
-
-    /// From 0 to 1, at a place that is measured in heights from the digit's centre.
-    pub fn ink(&self, row: usize, digit: Digit, at: Point) -> f32 {
-        self.tile_ink(row, digit, at * INK_HEIGHT + Point::new(TILE as f32 - 1.0, TILE as f32 - 1.0) * 0.5)
     }
 
     fn tile_ink(&self, row: usize, digit: Digit, at: Point) -> f32 {

@@ -20,5 +20,6 @@ mod studio;
 mod style;
 
 pub use dice::Dice;
-pub use glyphs::{Atlas, AtlasError};
+pub use glyphs::{Atlas, AtlasError, INK_HEIGHT, TILE};
+pub use pen::ROWS_A_HAND;
 pub use studio::{Drawn, DrawnGrid, Look, Photo, Spot, Studio};

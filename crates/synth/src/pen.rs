@@ -87,7 +87,7 @@ const FORMS: [&[Form]; 9] = [
 const PIECES: usize = 3;
 
 /// An atlas of hands has this many rows by one writer, and then those of the next.
-const ROWS_A_HAND: usize = 8;
+pub const ROWS_A_HAND: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Writer<'a> {

@@ -44,7 +44,8 @@ impl Printer<'_> {
             false if is_typeset => self.style.entry_type(self.rng, self.fonts.rows()),
             _ => self.style.print,
         };
-        let (player, clue_type) = (self.player(sheet.values().filter(|mark| mark.is_entry()).count()), self.style.print);
+        let (player, clue_type) =
+            (self.player(sheet.values().filter(|mark| mark.is_entry()).count()), self.style.print);
         let type_of = |mark: Mark| if mark.is_entry() { entry_type } else { clue_type };
 
         self.grounds(layout);

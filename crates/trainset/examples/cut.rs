@@ -37,7 +37,7 @@ enum Origin {
 fn main() -> anyhow::Result<()> {
     let Args { out, kinds, count, seed, model, from } = Args::parse();
     let (runtime, bundle) = (Runtime::load(Device::Cpu, false, |news| eprintln!("{news}"))?, Bundle::open(&model)?);
-    let reader = || Ok(GridReader::new(&runtime, &bundle)?);
+    let reader = &GridReader::new(&runtime, &bundle)?;
     let for_locating = kinds.iter().any(|kind| matches!(kind, Crop::Finder | Crop::Tracer));
     match from {
         Origin::Generated { fonts, hands } => {
@@ -48,14 +48,14 @@ fn main() -> anyhow::Result<()> {
                 [Crop::Page] => Purpose::Weighing,
                 _ => Purpose::Reading,
             };
-            cut(&out, &kinds, seed..seed + count, &bundle.manifest, reader, |_, rng, _| {
+            cut(&out, &kinds, seed..seed + count, &bundle.manifest, reader, |_, rng| {
                 generated(&studio, rng, purpose).map(Some)
             })
         }
         Origin::Labelled { labels } => {
             let photos = labelled(&labels)?;
-            cut(&out, &kinds, seed..seed + count * photos.len() as u64, &bundle.manifest, reader, |seed, _, reader| {
-                photos[seed as usize % photos.len()].example((!for_locating).then_some(&mut reader.locator))
+            cut(&out, &kinds, seed..seed + count * photos.len() as u64, &bundle.manifest, reader, |seed, _| {
+                photos[seed as usize % photos.len()].example((!for_locating).then_some(&reader.locator))
             })
         }
     }

@@ -1,6 +1,7 @@
 //! Cuts the crops that the networks are trained on, with the code that cuts them in use, from generated and from
 //! labelled photos. Each kind of crop goes to one file of fixed-size rows, which `models/crops.py` reads.
 
+mod layout;
 mod locating;
 mod photos;
 mod reading;
@@ -8,7 +9,6 @@ mod reading;
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
-use std::sync::Mutex;
 
 use anyhow::Context;
 use fastrand::Rng;
@@ -16,10 +16,11 @@ use ninefold_model::Manifest;
 use ninefold_vision::GridReader;
 use rayon::prelude::*;
 
+pub use layout::layout;
 pub use photos::{Example, LabelledPhoto, Purpose, generated, labelled};
 
 /// Examples that are made in parallel and then written in order, so that the files repeat.
-const CHUNK: u64 = 64;
+const CHUNK: u64 = 512;
 
 /// The rows that one network is trained on: its input, then what it should say.
 #[derive(Clone, Copy, Debug, strum::Display, strum::EnumString)]
@@ -45,7 +46,7 @@ impl Crop {
         self,
         example: &Example,
         rng: &mut Rng,
-        reader: &mut GridReader,
+        reader: &GridReader,
         manifest: &Manifest,
     ) -> anyhow::Result<Vec<u8>> {
         let mut out = Vec::new();
@@ -68,22 +69,19 @@ pub fn cut(
     kinds: &[Crop],
     seeds: std::ops::Range<u64>,
     manifest: &Manifest,
-    reader: impl Fn() -> anyhow::Result<GridReader>,
-    example: impl Fn(u64, &mut Rng, &mut GridReader) -> anyhow::Result<Option<Example>> + Sync,
+    reader: &GridReader,
+    example: impl Fn(u64, &mut Rng) -> anyhow::Result<Option<Example>> + Sync,
 ) -> anyhow::Result<()> {
     let create = |kind: &Crop| {
         let path = prefix.with_extension(kind.to_string());
         File::create(&path).with_context(|| format!("cannot create {}", path.display()))
     };
     let mut files = kinds.iter().map(create).collect::<Result<Vec<_>, _>>()?;
-    let readers = (0..rayon::current_num_threads()).map(|_| reader().map(Mutex::new)).collect::<Result<Vec<_>, _>>()?;
     for first in seeds.clone().step_by(CHUNK as usize) {
         let rows = |seed: u64| -> anyhow::Result<Vec<Vec<u8>>> {
             let mut rng = Rng::with_seed(seed);
-            let mut reader =
-                readers[rayon::current_thread_index().unwrap_or(0)].lock().expect("no thread has panicked");
-            let Some(example) = example(seed, &mut rng, &mut reader)? else { return Ok(Vec::new()) };
-            kinds.iter().map(|kind| kind.rows(&example, &mut rng, &mut reader, manifest)).collect()
+            let Some(example) = example(seed, &mut rng)? else { return Ok(Vec::new()) };
+            kinds.iter().map(|kind| kind.rows(&example, &mut rng, reader, manifest)).collect()
         };
         for rows in (first..(first + CHUNK).min(seeds.end)).into_par_iter().map(rows).collect::<Result<Vec<_>, _>>()? {
             files.iter_mut().zip(rows).try_for_each(|(file, rows)| file.write_all(&rows))?;

@@ -7,8 +7,8 @@ use ninefold_vision::{Homography, Lattice, Point, Quad, TRACER_STRIDE, tracer_vi
 
 use crate::Example;
 
-const LOCATOR_SIDE: usize = 128;
-const MAX_GRIDS: usize = 6;
+pub(crate) const LOCATOR_SIDE: usize = 128;
+pub(crate) const MAX_GRIDS: usize = 6;
 
 pub(crate) fn finder_row(example: &Example, rng: &mut Rng, whole: bool, out: &mut Vec<u8>) {
     let frame = example.picture.frame();

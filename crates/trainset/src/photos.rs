@@ -1,13 +1,14 @@
 //! Photos with their truth: generated ones, and real ones from a labels file.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use fastrand::Rng;
-use ninefold_sudoku::{Cell, Grid, Mark, PerCell, Sheet};
+use ninefold_labels::TrainingLabel;
+use ninefold_sudoku::{Cell, Mark, PerCell, Sheet};
 use ninefold_synth::{Dice, Drawn, Look, Studio};
 use ninefold_vision::{Lattice, Locator, Picture, Point, Quad, decode};
-use serde::Deserialize;
 
 /// A traced lattice stands in for the label's corners if it is this sure, and its corners lie this many cells away.
 const MIN_SURENESS: f32 = 0.6;
@@ -84,35 +85,32 @@ pub fn generated(studio: &Studio, rng: &mut Rng, purpose: Purpose) -> anyhow::Re
     Ok(Example { picture: decode(&photo.jpeg)?, grids: grids.collect(), decoys: photo.decoys })
 }
 
-/// A row of a labels file.
-#[derive(Deserialize)]
 pub struct LabelledPhoto {
     file: PathBuf,
-    digits: Grid,
-    givens: Option<Grid>,
-    pencil: Option<Grid>,
-    /// Without it, the entries are the handwriting.
-    handwritten: Option<Grid>,
-    corners: Option<String>,
+    label: TrainingLabel,
 }
 
 /// Files are named relative to the labels file.
 pub fn labelled(labels: &Path) -> anyhow::Result<Vec<LabelledPhoto>> {
-    let rows = csv::Reader::from_path(labels).and_then(|mut reader| reader.deserialize().collect());
-    let rows: Vec<LabelledPhoto> = rows.with_context(|| format!("cannot read {}", labels.display()))?;
-    Ok(rows.into_iter().map(|row| LabelledPhoto { file: labels.with_file_name("").join(row.file), ..row }).collect())
+    let name = labels.display().to_string();
+    let rows = TrainingLabel::read(File::open(labels).with_context(|| format!("cannot read {name}"))?, &name)?;
+    Ok(rows
+        .into_iter()
+        .map(|label| LabelledPhoto { file: labels.with_file_name("").join(&label.file), label })
+        .collect())
 }
 
 impl LabelledPhoto {
     /// With a `locator`, its lattice replaces the flat one of the label's corners, and a photo without corners is
     /// taken to be upright. `None` if there is no lattice to be had.
-    pub fn example(&self, locator: Option<&mut Locator>) -> anyhow::Result<Option<Example>> {
+    pub fn example(&self, locator: Option<&Locator>) -> anyhow::Result<Option<Example>> {
+        let label = &self.label;
         let bytes = std::fs::read(&self.file).with_context(|| format!("cannot read {}", self.file.display()))?;
         // Labelled corners are in stored pixels.
         let picture = decode(&bytes)?.as_stored();
         let located = locator.map(|locator| locator.locate(&[&picture])).transpose()?.into_iter().flatten().flatten();
         let mut traced = located.filter(|grid| grid.sureness >= MIN_SURENESS).map(|grid| grid.lattice);
-        let lattice = match self.corners()? {
+        let lattice = match label.corners.map(|corners| Quad(corners.map(|[x, y]| Point::new(x, y)))) {
             None => traced.next(),
             Some(corners) => {
                 let near = |i: usize, lattice: &Lattice| {
@@ -123,28 +121,21 @@ impl LabelledPhoto {
                 turns.find(|lattice| (0..4).all(|i| near(i, lattice))).or_else(|| Some(Lattice::flat(&corners)))
             }
         };
-        let sheet = Sheet::from_grids(&self.digits, &self.givens.unwrap_or_default());
+        let sheet = Sheet::from_grids(&label.digits, &label.givens.unwrap_or_default());
         Ok(lattice.map(|lattice| {
             let grid = TrueGrid {
                 lattice,
                 sheet,
-                styled: self.givens.is_some(),
+                styled: label.givens.is_some(),
                 cells: PerCell::from_fn(|cell| Drawn {
-                    handwritten: self.handwritten.map_or(sheet[cell].is_entry(), |flags| flags[cell].is_some()),
-                    pencilled: self.pencil.is_some_and(|pencil| pencil[cell].is_some()),
+                    handwritten: label.handwritten.map_or(sheet[cell].is_entry(), |flags| flags[cell].is_some()),
+                    pencilled: label.pencil.is_some_and(|pencil| pencil[cell].is_some()),
                     ..Drawn::default()
                 }),
                 hidden: PerCell::default(),
             };
             Example { picture, grids: vec![grid], decoys: Vec::new() }
         }))
-    }
-
-    fn corners(&self) -> anyhow::Result<Option<Quad>> {
-        let Some(text) = &self.corners else { return Ok(None) };
-        let numbers = text.split_whitespace().map(str::parse).collect::<Result<Vec<f32>, _>>()?;
-        anyhow::ensure!(numbers.len() == 8, "the corners of {} are not four pairs", self.file.display());
-        Ok(Some(Quad(std::array::from_fn(|i| Point::new(numbers[2 * i], numbers[2 * i + 1])))))
     }
 }
 

@@ -12,8 +12,10 @@ use ninefold_vision::{
 use crate::Example;
 use crate::photos::TrueGrid;
 
-const TILE_SIDE: usize = 24;
-const UNKNOWN: u8 = 255;
+pub(crate) const GRID_TILE: usize = 24;
+pub(crate) const UNKNOWN: u8 = 255;
+/// The byte that stands for a whole side of a crop.
+pub(crate) const SPOT_SCALE: f32 = 250.0;
 /// Plain empty cells are easy and many, so the quick network gets only this share of them.
 const BLANKS_KEPT: f32 = 0.35;
 /// The careful network gets every cell whose class and digit lead by fewer nats than these, and a share of the rest.
@@ -42,7 +44,9 @@ pub(crate) fn quick_rows(example: &Example, rng: &mut Rng, manifest: &Manifest, 
                 [centre.x, centre.y, spot.height / zoom]
             });
             let spot = spot.or(is_blank.then_some([0.5, 0.5, EMPTY_SPOT]));
-            out.extend(spot.map_or([UNKNOWN; 3], |spot| spot.map(|share| (share * 250.0).round().min(250.0) as u8)));
+            out.extend(
+                spot.map_or([UNKNOWN; 3], |spot| spot.map(|share| (share * SPOT_SCALE).round().min(SPOT_SCALE) as u8)),
+            );
         }
     }
 }
@@ -50,7 +54,7 @@ pub(crate) fn quick_rows(example: &Example, rng: &mut Rng, manifest: &Manifest, 
 pub(crate) fn careful_rows(
     example: &Example,
     rng: &mut Rng,
-    reader: &mut GridReader,
+    reader: &GridReader,
     manifest: &Manifest,
     out: &mut Vec<u8>,
 ) -> Result<(), NetworkError> {
@@ -70,7 +74,7 @@ pub(crate) fn careful_rows(
 pub(crate) fn page_rows(
     example: &Example,
     rng: &mut Rng,
-    reader: &mut GridReader,
+    reader: &GridReader,
     manifest: &Manifest,
     out: &mut Vec<u8>,
 ) -> Result<(), NetworkError> {
@@ -94,7 +98,7 @@ pub(crate) fn grid_rows(example: &Example, out: &mut Vec<u8>) {
             let corner = |(x, y)| grid.lattice.at(Point::new(col + x, row + y));
             example.picture.cut(
                 &Quad([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(corner)),
-                TILE_SIDE,
+                GRID_TILE,
                 out,
             );
         }
