@@ -15,7 +15,7 @@ from crops import Mixture
 from lessons import LESSONS, Losses
 from muon import Muon
 
-REPORT_EVERY = 2000
+REPORT_EVERY = 500
 WARM_UP = 100
 REHEARSALS = 3  # steps at a rate of 0, in which PyTorch sets up what it cannot while it records
 

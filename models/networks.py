@@ -75,10 +75,10 @@ class Careful(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.whole = nn.Sequential(conv(2, 16, 2, size=4), conv(16, 32, 2), conv(32, 32), conv(32, 48, 2), nn.Flatten())
-        self.strokes = nn.Sequential(conv(2, 32, 2, size=4), conv(32, 64, 2))
-        self.parts = nn.Sequential(conv(64, 64), conv(64, 64))
-        self.shapes = nn.Sequential(conv(64, 96, 2), conv(96, 96), nn.Flatten())
-        self.both = nn.Sequential(nn.Linear((48 + 96) * 16, FEATURES, bias=False), nn.BatchNorm1d(FEATURES), nn.ReLU())
+        self.strokes = nn.Sequential(conv(2, 32, 2, size=4), conv(32, 48, 2))
+        self.parts = nn.Sequential(conv(48, 48), conv(48, 48))
+        self.shapes = nn.Sequential(conv(48, 80, 2), conv(80, 80), nn.Flatten())
+        self.both = nn.Sequential(nn.Linear((48 + 80) * 16, FEATURES, bias=False), nn.BatchNorm1d(FEATURES), nn.ReLU())
         self.head = nn.Linear(FEATURES, CLASSES + 2)
 
     def forward(self, pixels: Tensor) -> Tensor:

@@ -36,15 +36,15 @@ REAL_GRIDS = {"newspaper": 0.03, "newspaper-filled": 0.02, "calendar": 0.03, "ru
 STAGES = [
     Stage(
         {
-            "quick": Course(24_000, 256, REAL_PAGES),
-            "finder": Course(13_000, 32, REAL_PAGES),
-            "tracer": Course(13_000, 32, REAL_PAGES),
+            "quick": Course(16_000, 256, REAL_PAGES),
+            "finder": Course(9_000, 32, REAL_PAGES),
+            "tracer": Course(9_000, 32, REAL_PAGES),
         },
         range(28_000),
         10,
     ),
-    Stage({"careful": Course(30_000, 128, REAL_DOUBTS)}, range(200_000, 240_000), 20),
-    Stage({"page": Course(18_000, 24, REAL_GRIDS)}, range(300_000, 350_000), 3, hands="page"),
+    Stage({"careful": Course(20_000, 128, REAL_DOUBTS)}, range(200_000, 240_000), 20),
+    Stage({"page": Course(14_000, 24, REAL_GRIDS)}, range(300_000, 350_000), 3, hands="page"),
 ]
 # The page network compares all of a page's handwriting, so the careful network has to look at all of it.
 SECOND_LOOK = {"class": 3.0, "digit": 6.5, "handwriting": 1000.0, "against_the_rules": 8.0, "weight": 0.85}
