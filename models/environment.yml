@@ -8,6 +8,6 @@ dependencies:
   - pip:
       - huggingface_hub==2.9.0
       - onnx==1.24.0
-      - pillow==13.0.0
+      - pillow==13.1.0
       - pyarrow==27.0.0
       - safetensors==0.8.0

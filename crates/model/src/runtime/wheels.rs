@@ -7,7 +7,7 @@ use std::process::Command;
 
 use super::RuntimeError;
 
-const RUNTIME_VERSION: &str = "1.30.0";
+const RUNTIME_VERSION: &str = "1.32.0";
 /// A paragraph for each wheel.
 const PINS: &str = include_str!("wheels.txt");
 
@@ -25,7 +25,7 @@ impl Wheel {
         match self {
             Self::Cpu => ("onnxruntime", RUNTIME_VERSION),
             Self::Cuda => ("onnxruntime-gpu", RUNTIME_VERSION),
-            Self::WebGpu => ("onnxruntime-ep-webgpu", "0.5.0"),
+            Self::WebGpu => ("onnxruntime-ep-webgpu", "0.6.0"),
         }
     }
 

@@ -134,7 +134,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if args.json.json {
         return Ok(print_json(&totals)?);
     }
-    say(crate::cli::report::render("export.txt", &minijinja::context! { totals, out => out.display().to_string() })?);
+    say(crate::cli::report::render(
+        "export.txt",
+        &serde_json::json!({"totals": totals, "out": out.display().to_string()}),
+    )?);
     Ok(())
 }
 

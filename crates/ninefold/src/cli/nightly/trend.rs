@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use minijinja::{Value, context};
+use minijinja::context;
+use minijinja::value::Serde;
 use ninefold_evaluate::Contest;
 use ninefold_record::StoredRun;
 use ninefold_services::postgres::{Night, Store};
@@ -68,7 +69,7 @@ pub(super) fn with_page<T>(store: &Store, night: &Night, access: &AccessOptions,
 pub(super) fn save(home: &Path, name: &str, lines: &[Line]) -> anyhow::Result<()> {
     let night = |line: &Line| {
         let report = home.join(line.night()).join(REPORT).exists().then(|| format!("./{}/{REPORT}", line.night()));
-        context! { report, ..Value::from_serialize(line) }
+        context! { report, ..Serde(line) }
     };
     report::save(
         &home.join(INDEX),

@@ -9,6 +9,8 @@ use std::path::Path;
 
 use anyhow::Context;
 use indicatif::HumanCount;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
 use minijinja::{Environment, Value};
 use serde::Serialize;
 
@@ -24,8 +26,7 @@ macro_rules! templates {
 /// HTML and XML are escaped by the engine, and Markdown by the `md` filter.
 pub(crate) fn render(template: &str, data: &impl Serialize) -> anyhow::Result<String> {
     let mut engine = Environment::new();
-    engine.set_trim_blocks(true);
-    engine.set_lstrip_blocks(true);
+    engine.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     let text = templates!(
         "audit.txt",
         "calibrate.txt",
@@ -68,7 +69,7 @@ pub(crate) fn render(template: &str, data: &impl Serialize) -> anyhow::Result<St
         };
         text.chars().map(escaped).collect::<String>()
     });
-    Ok(printable(engine.get_template(template)?.render(data)?.trim_end()))
+    Ok(printable(engine.get_template(template)?.render(Serde(data))?.trim_end()))
 }
 
 pub(crate) fn print(template: &str, data: &impl Serialize, json: bool) -> anyhow::Result<()> {

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
-use minijinja::context;
 use ninefold_evaluate::{Case, Change, Comparison, Contest, Evaluation, Side, UnlabelledSide};
 use ninefold_record::{Record, StoredRun};
 use serde::Serialize;
+use serde_json::json;
 
 use super::pictures::{find, picture};
 
@@ -85,7 +85,11 @@ impl Page<'_> {
         let missed = Gallery::of_cases("missed", own.cases.missed_count, &own.cases.missed);
         let galleries = self.illustrated(vec![Gallery::of_wrong(own), missed]);
         let model_name = self.run(0).and_then(|run| run.bundle().ok()).map(|bundle| bundle.manifest.name);
-        super::save(path, "report.html", &context! { own, model_name, galleries, contest => (), at => self.at })
+        super::save(
+            path,
+            "report.html",
+            &json!({"own": own, "model_name": model_name, "galleries": galleries, "contest": null, "at": self.at}),
+        )
     }
 
     pub(crate) fn save_contest<'a, S: Contender>(&self, path: &Path, contest: &'a Contest<S>) -> anyhow::Result<()> {
@@ -100,7 +104,11 @@ impl Page<'_> {
             galleries.extend(disagreed.into_iter().chain(lists).map(gallery));
         }
         let galleries = self.illustrated(galleries);
-        super::save(path, "report.html", &context! { own, contest, galleries, at => self.at })
+        super::save(
+            path,
+            "report.html",
+            &json!({"own": own, "contest": contest, "galleries": galleries, "at": self.at}),
+        )
     }
 
     fn run(&self, position: usize) -> Option<&dyn StoredRun> {
