@@ -5,6 +5,7 @@
 
 mod assess;
 mod costs;
+mod mendable;
 mod objective;
 mod optimise;
 mod page;

@@ -4,6 +4,7 @@
 use ninefold_model::Calibration;
 use ninefold_sudoku::{Cell, Digit, Grid, Mark, Sheet, Solutions, check};
 
+use crate::mendable::may_be_mended;
 use crate::optimise::solve;
 use crate::page::{Page, Play};
 use crate::rivals::{self, Rival, improbability};
@@ -14,6 +15,8 @@ use crate::{Doubt, Limits, Mode, Objective, Outcome, Path, Probabilities, optimi
 const STEPS: u64 = 3_000;
 /// The search makes room for this many wrong digits of a player's, on top of the repair limit.
 const MAX_MISTAKES: f32 = 25.0;
+/// A repair that is up to this many nats too costly is still sought, as it lowers the confidence in the page as it is seen.
+const NEARLY: f32 = 3.0;
 
 pub(crate) struct Reading {
     pub sheet: Sheet,
@@ -29,6 +32,11 @@ pub(crate) fn read(probabilities: &Probabilities, page: &Page, mode: Mode, calib
     let limits =
         Limits { steps: STEPS, excess: calibration.repair_limit + MAX_MISTAKES * wildcard_cost, ..Limits::default() };
     let seen = probabilities.likeliest();
+    let clues_as_seen = solve(&seen.givens());
+    let odds = improbability(clues_as_seen, calibration);
+    if odds > 0.0 && !may_be_mended(page, &seen, odds + NEARLY) {
+        return as_seen(page, seen, None, Path::Shortcut);
+    }
     let answer = match optimise(probabilities, &Objective::new(mode, calibration.wildcard), &limits) {
         Outcome::Optimal(answer) => answer,
         Outcome::TooCostly => return as_seen(page, seen, None, Path::Pumpkin),
@@ -40,9 +48,8 @@ pub(crate) fn read(probabilities: &Probabilities, page: &Page, mode: Mode, calib
         return as_seen(page, seen, None, Path::OutOfBudget);
     };
 
-    let (mut repaired, clues_as_seen) = (None, solve(&seen.givens()));
+    let mut repaired = None;
     if !matches!(clues_as_seen, Ok(Solutions::One(own)) if own == solution) {
-        let odds = improbability(clues_as_seen, calibration);
         let (lead, changed) = against_the_page_as_seen(page, &sheet, &seen, &solution);
         let marks = |of: &Sheet| changed.iter().map(|&cell| (cell, of[cell])).collect();
         if odds + lead < 0.0 {

@@ -307,6 +307,20 @@ fn a_clear_page_that_is_no_proper_puzzle_is_confident_and_not_solved() {
 }
 
 #[test]
+fn only_a_page_that_a_likely_change_could_mend_is_searched() {
+    for other in [|_| Mark::Blank, |digit| Mark::Clue(next(digit))] {
+        let path = |lead| {
+            let mut page = Page::new(0.5, 0);
+            page.misread(is_clue, other, lead);
+            let assessment = page.assess();
+            (assessment.path, assessment.sheet == page.sheet)
+        };
+        assert!(path(2.0).1);
+        assert_eq!(path(20.0), (Path::Shortcut, false));
+    }
+}
+
+#[test]
 fn each_mistake_has_a_confidence_of_its_own() {
     let mut page = Page::new(1.0, 2);
     let is_wrong = |&cell: &Cell| page.sheet[cell].digit() != page.puzzle.solution[cell];
