@@ -19,6 +19,7 @@ import system
 SETS = {
     "eval/newspaper": 2000,
     "eval/newspaper-filled": 1000,
+    "eval/wild": 1000,
     "eval/assistant": 3000,
     "eval/rule-breaking": 400,
     "timing/12-megapixel": 120,

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use anyhow::Context;
-use image::codecs::jpeg::JpegEncoder;
 use image::{RgbImage, imageops};
+use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 use ninefold_record::Corners;
 use ninefold_vision::{Lattice, Point, Quad, decode_in_colour, is_shown_as_stored, pages};
 
@@ -14,6 +14,8 @@ const QUALITY: u8 = 92;
 const GREY: [u8; 3] = [128; 3];
 /// In cells. More leaves room for a curved page's border, and less keeps a close neighbour out.
 const OWN_MARGIN: f32 = 0.5;
+/// So many pixels of a straightened row are taken to lie on a straight line in the photo.
+const STRAIGHT_RUN: usize = 16;
 
 /// One page of a file, as a file of its own.
 pub fn page(photo: &[u8], page: u32) -> anyhow::Result<Cow<'_, [u8]>> {
@@ -45,7 +47,10 @@ pub fn own_part(mut page: RgbImage, corners: Quad) -> RgbImage {
 
 pub fn jpeg(image: &RgbImage) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    image.write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, QUALITY))?;
+    let mut encoder = Encoder::new(&mut bytes, QUALITY);
+    encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
+    let side = |side: u32| u16::try_from(side).context("it is too long for a JPEG");
+    encoder.encode(image, side(image.width())?, side(image.height())?, ColorType::Rgb)?;
     Ok(bytes)
 }
 
@@ -63,10 +68,35 @@ pub fn straightened(image: &RgbImage, lattice: &Lattice, margin: f32, side: u32)
     let smaller = (shrink > 1.0)
         .then(|| imageops::thumbnail(image, image.width() / shrink as u32, image.height() / shrink as u32));
     let source = smaller.as_ref().unwrap_or(image);
-    RgbImage::from_fn(side, side, |x, y| {
-        let place = Point::new(x as f32 + 0.5, y as f32 + 0.5) * ((9.0 + 2.0 * margin) / side as f32)
-            - Point::new(margin, margin);
-        let at = lattice.at(place) * (1.0 / shrink) - Point::new(0.5, 0.5);
-        imageops::interpolate_bilinear(source, at.x, at.y).unwrap_or(GREY.into())
-    })
+    let source_of = |x: usize, y: usize| {
+        let place = Point::new(x as f32 + 0.5, y as f32 + 0.5) * ((9.0 + 2.0 * margin) / side as f32);
+        lattice.at(place - Point::new(margin, margin)) * (1.0 / shrink) - Point::new(0.5, 0.5)
+    };
+    let mut square = RgbImage::new(side, side);
+    for (y, row) in square.as_chunks_mut::<3>().0.chunks_mut(side as usize).enumerate() {
+        let mut start = source_of(0, y);
+        for (number, run) in row.chunks_mut(STRAIGHT_RUN).enumerate() {
+            let end = source_of((number + 1) * STRAIGHT_RUN, y);
+            let step = (end - start) * (1.0 / STRAIGHT_RUN as f32);
+            for (x, pixel) in run.iter_mut().enumerate() {
+                *pixel = blend_around(source, start + step * x as f32).unwrap_or(GREY);
+            }
+            start = end;
+        }
+    }
+    square
+}
+
+/// Of the four nearest pixels, in whole numbers, which is several times as fast as the library's.
+fn blend_around(image: &RgbImage, at: Point) -> Option<[u8; 3]> {
+    let in_256ths = |place: f32| usize::try_from((place * 256.0) as i32).ok();
+    let (x, y, width) = (in_256ths(at.x)?, in_256ths(at.y)?, image.width() as usize);
+    let first = (x / 256 + 1 < width).then_some(3 * (y / 256 * width + x / 256))?;
+    let pair = |first: usize| image.as_raw().get(first..first + 6);
+    let (above, below) = (pair(first)?, pair(first + 3 * width)?);
+    let mix = |near: usize, far: usize, place: usize| near * (256 - place % 256) + far * (place % 256);
+    Some(std::array::from_fn(|channel| {
+        let across = |pair: &[u8]| mix(pair[channel].into(), pair[channel + 3].into(), x);
+        ((mix(across(above), across(below), y) + (1 << 15)) >> 16) as u8
+    }))
 }
