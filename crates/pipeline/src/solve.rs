@@ -118,13 +118,17 @@ impl Solver {
         }
     }
 
-    /// A mirror image, or a bundle without a calibration, leaves for review even what is beyond doubt.
+    /// A mirror image, or a bundle without a calibration, leaves for review even what is beyond doubt. Only such a
+    /// reading shows that an image is mirrored: symbols that are no digits look as much like them one way as the other.
     fn failure(&self, grid: &SeenGrid, doubt: Option<Doubt>) -> Option<Failure> {
-        if grid.mirrored && !doubt.is_some_and(Doubt::is_of_sight) {
-            return Some(Failure::new(Reason::Mirrored, "the image is mirrored; the grid is given as the page has it"));
-        }
-        let uncalibrated = || Failure::new(Reason::Uncalibrated, "the model bundle has no calibration");
-        doubt.map(|doubt| Failure::new(reason_for(doubt), doubt)).or_else(|| (!self.calibrated).then(uncalibrated))
+        Some(match doubt {
+            Some(doubt) => Failure::new(reason_for(doubt), doubt),
+            None if grid.mirrored => {
+                Failure::new(Reason::Mirrored, "the image is mirrored; the grid is given as the page has it")
+            }
+            None if !self.calibrated => Failure::new(Reason::Uncalibrated, "the model bundle has no calibration"),
+            None => return None,
+        })
     }
 }
 
