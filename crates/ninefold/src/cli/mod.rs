@@ -8,6 +8,7 @@ mod eval;
 mod exit;
 mod export;
 mod generate;
+mod help;
 mod migrate;
 mod model;
 mod nightly;
@@ -36,13 +37,14 @@ mod worker;
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Turns archives of Sudoku photos into verified labels.
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Exit codes: 0 done, 1 a gate failed, 2 bad usage or settings, 3 the work could not be finished."
+    after_help = "`ninefold COMMAND --help` gives a command's options, and examples.\n\
+                  Exit codes: 0 done, 1 a gate failed, 2 bad usage or settings, 3 the work could not be finished."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -113,7 +115,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         // SAFETY: it takes no pointers, and locks the allocator.
         unsafe { libc::mallopt(threshold, 32 << 20) };
     }
-    exit::report(match Cli::parse_from(arguments).command {
+    let matches = help::arranged(Cli::command()).get_matches_from(arguments);
+    exit::report(match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
         Command::Run(args) => run::run(args),
         Command::Submit(args) => submit::run(args),
         Command::Status(args) => status::run(args),
