@@ -10,8 +10,8 @@ use crate::cli::exit::printable;
 
 #[derive(Clone, Copy)]
 enum Kind {
-    Printed,
-    Written,
+    Clue,
+    Entry,
     Mistake,
     Solved,
 }
@@ -19,8 +19,8 @@ enum Kind {
 impl Kind {
     fn show(self, digit: impl Display) -> impl Display {
         let (look, before, after) = match self {
-            Self::Printed => (Style::new().bold(), ' ', ' '),
-            Self::Written => (Style::new().blue().bright(), '(', ')'),
+            Self::Clue => (Style::new().bold(), ' ', ' '),
+            Self::Entry => (Style::new().blue().bright(), '(', ')'),
             Self::Mistake => (Style::new().red().bold(), '!', '!'),
             Self::Solved => (Style::new().green().dim(), '·', '·'),
         };
@@ -29,12 +29,8 @@ impl Kind {
 }
 
 pub(super) fn legend() -> String {
-    let kinds = [
-        (Kind::Printed, "printed"),
-        (Kind::Written, "handwritten"),
-        (Kind::Mistake, "mistake"),
-        (Kind::Solved, "solved"),
-    ];
+    let kinds =
+        [(Kind::Clue, "clue"), (Kind::Entry, "player's entry"), (Kind::Mistake, "mistake"), (Kind::Solved, "solved")];
     kinds.map(|(kind, name)| format!("{} {name}", kind.show(5))).join("   ")
 }
 
@@ -44,9 +40,9 @@ impl Drawing<'_> {
     fn cell(&self, cell: Cell) -> Option<(Kind, Digit)> {
         let reading = &self.0.reading;
         match [reading.givens, reading.digits, reading.solution].map(|grid| grid.and_then(|grid| grid[cell])) {
-            [Some(digit), ..] => Some((Kind::Printed, digit)),
+            [Some(digit), ..] => Some((Kind::Clue, digit)),
             [_, Some(digit), Some(correct)] if digit != correct => Some((Kind::Mistake, digit)),
-            [_, Some(digit), _] => Some((Kind::Written, digit)),
+            [_, Some(digit), _] => Some((Kind::Entry, digit)),
             [.., correct] => correct.map(|digit| (Kind::Solved, digit)),
         }
     }
