@@ -224,7 +224,7 @@ impl Pairs {
             sides.map(|side| (Outcome { confidence: None, ..side }, side.confidence.unwrap_or(0.0)));
         sums[0] += 1.0;
         sums[1] += f64::from(base.0 != candidate.0 || (base.1 - candidate.1).abs() > SAME_CONFIDENCE);
-        for (sums, side) in sums[2..].chunks_exact_mut(SIDE).zip(sides) {
+        for (sums, side) in sums[2..].as_chunks_mut::<SIDE>().0.iter_mut().zip(sides) {
             let confidence = side.confidence.filter(|_| !side.unjudged).map(f64::from);
             for (sum, holds) in sums.iter_mut().zip([side.read, side.solved, side.wrong, confidence.is_some()]) {
                 *sum += f64::from(holds);

@@ -233,7 +233,7 @@ impl<'a> Printer<'a> {
                 self.canvas.disc(centre + at, 0.15, Ink::solid(Colour::vivid(self.rng)));
             }
             let spot = self.print(digit, centre + at, Type { height, ink, ..entry });
-            note = Some(spot).filter(|_| digits.len() == 1 && at.length() < 0.1);
+            note = (digits.len() == 1 && at.length() < 0.1).then_some(spot);
         }
         Drawn { pencilled: true, note, ..Drawn::default() }
     }
