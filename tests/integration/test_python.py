@@ -21,6 +21,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from manual import blocks
 from product import ROOT, Ninefold, lines
 
 PHOTOS = sorted((ROOT / "examples").glob("*.jpg"))
@@ -208,3 +209,11 @@ def test_the_examples_run(environment, package, reader, tmp_path):
     [answer] = client.post("/read", data=PRINTED.read_bytes()).json
     assert client.post("/check", data={name: answer[name] for name in ("digits", "givens")}).json["outcome"] == "one"
     assert client.post("/check", data={"digits": "1", "givens": "2"}).status_code == 400
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs/python.md"], ids=lambda page: page.name)
+def test_the_manual_s_python_prints_what_it_shows(page, environment, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    ran = outside(environment, tmp_path, "python", "-c", "\n".join(blocks(page, "python")))
+    assert ran.returncode == 0, ran.stderr
+    assert ran.stdout and ran.stdout.startswith("".join(blocks(page, "text")))
