@@ -36,7 +36,7 @@ VARYING = {
     r": (solved|review),": ": STATUS,",
     r"\b(pass|inconclusive|regression)\b.*": "VERDICT",
     r"\b(cpu|cuda)\b": "DEVICE",
-    r"\S*\d\S*": "N",
+    r"\S*\d\S*|(?<= )-(?= |$)": "N",  # A dash is a share of nothing.
 }
 
 
