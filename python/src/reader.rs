@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 
 use ninefold::{Bundle, Failure, Image, Reason, Registry};
 use pyo3::prelude::*;
@@ -51,13 +50,13 @@ impl Reader {
     }
 
     fn read(&self, py: Python, image: Given) -> PyResult<String> {
-        py.detach(|| Ok(json(&self.reader.read(image.into_image()).map_err(raised)?)))
+        let read = |stop: &_| self.reader.read_until(image.into_image(), stop).map(|records| json(&records));
+        patiently(py, read, |_| Ok(()))?.map_err(raised)
     }
 
     fn read_many(&self, py: Python, images: Vec<Given>) -> PyResult<String> {
-        let read = |stop: &std::sync::atomic::AtomicBool| {
-            let wanted = images.into_iter().take_while(|_| !stop.load(Ordering::Relaxed));
-            self.reader.read_many(wanted.map(Given::into_image)).map(|records| json(&records))
+        let read = |stop: &_| {
+            self.reader.read_many_until(images.into_iter().map(Given::into_image), stop).map(|records| json(&records))
         };
         patiently(py, read, |_| Ok(()))?.map_err(raised)
     }

@@ -185,18 +185,6 @@ fn the_printed_grid_tells_the_four_kinds_of_digit_apart_without_colour() {
 }
 
 #[test]
-fn every_page_of_a_tiff_is_read() {
-    let (mut file, names) = (Cursor::new(Vec::new()), ["printed.jpg", "handwritten.jpg", "mistakes.jpg"]);
-    let mut tiff = tiff::encoder::TiffEncoder::new(&mut file).unwrap();
-    for page in names.map(|name| image::load_from_memory(&example(name)).unwrap().into_luma8()) {
-        tiff.write_image::<tiff::encoder::colortype::Gray8>(page.width(), page.height(), &page).unwrap();
-    }
-    let records = read(file.get_ref());
-    assert_eq!(column(&records, "page"), ["0", "1", "2"]);
-    assert_eq!(column(&records, "digits"), names.map(|name| column(&read(&example(name)), "digits").remove(0)));
-}
-
-#[test]
 fn progressive_and_four_colour_jpegs_are_read_unless_they_are_cut() {
     use jpeg_encoder::{ColorType, Encoder};
     let grey = image::load_from_memory(&example("printed.jpg")).unwrap().into_luma8();

@@ -230,6 +230,20 @@ pub(crate) fn tar_of(members: &[(&str, &[u8])]) -> Vec<u8> {
     tar.into_inner().unwrap()
 }
 
+/// A TIFF whose pages are these photos, in grey.
+pub(crate) fn tiff_of(pages: &[&image::GrayImage]) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    let mut tiff = tiff::encoder::TiffEncoder::new(&mut file).unwrap();
+    for page in pages {
+        tiff.write_image::<tiff::encoder::colortype::Gray8>(page.width(), page.height(), page).unwrap();
+    }
+    file.into_inner()
+}
+
+pub(crate) fn grey(photo: &[u8]) -> image::GrayImage {
+    image::load_from_memory(photo).unwrap().into_luma8()
+}
+
 /// `name` is as `kill` takes it.
 pub(crate) fn signal(child: &Child, name: &str) {
     assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());

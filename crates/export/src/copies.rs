@@ -9,10 +9,10 @@ use std::hash::{BuildHasher, RandomState};
 
 use image::GrayImage;
 use image::imageops::{self, FilterType};
-use ninefold_record::{Decisions, GridId, Record, StoredRun};
+use ninefold_record::{Decisions, GridId, StoredRun};
 
 use crate::row::{Row, path_of};
-use crate::{Options, Standing, pictures};
+use crate::{Options, Photo, Photos, Standing};
 
 /// Between two shapes. More opens more photos in vain, and less misses copies whose corners were found a little off.
 const SAME_PLACE: f32 = 0.015;
@@ -62,13 +62,15 @@ pub(crate) fn find(
         return Ok(HashMap::new());
     }
     let (mut families, mut failures) = (HashMap::<u64, Vec<Family>>::new(), HashMap::<String, usize>::new());
+    let photos = Photos::default();
     run.each_record(&mut |record| {
         options.ensure_wanted()?;
         let Some(Candidate { state, shape, id, standing }) = record.id().and_then(|id| suspects.remove(&id)) else {
             return Ok(());
         };
         let failures = failures.entry(record.image.source.clone()).or_default();
-        let Some((thumbnail, pixels, bytes)) = (*failures < FAILURES).then(|| look_at(run, &record).ok()).flatten()
+        let Some((thumbnail, pixels, bytes)) =
+            (*failures < FAILURES).then(|| photos.of(run, &record).and_then(look_at).ok()).flatten()
         else {
             *failures += 1;
             return Ok(());
@@ -117,12 +119,11 @@ fn suspects(
     Ok(all.into_iter().zip(is_suspect).filter(|&(_, is_suspect)| is_suspect).map(|(own, _)| (own.id, own)).collect())
 }
 
-/// Its page's thumbnail and pixels, and the file's bytes.
-fn look_at(run: &dyn StoredRun, record: &Record) -> anyhow::Result<(GrayImage, u64, usize)> {
-    let photo = run.photo(record)?;
-    let page = imageops::grayscale(&pictures::in_colour(&photo, record.page)?);
+/// Its page's thumbnail and pixels, and its bytes.
+fn look_at(photo: Photo) -> anyhow::Result<(GrayImage, u64, usize)> {
+    let page = imageops::grayscale(&photo.in_colour()?);
     let pixels = u64::from(page.width()) * u64::from(page.height());
-    Ok((imageops::resize(&page, THUMBNAIL, THUMBNAIL, FilterType::Triangle), pixels, photo.len()))
+    Ok((imageops::resize(&page, THUMBNAIL, THUMBNAIL, FilterType::Triangle), pixels, photo.size()))
 }
 
 impl Shape {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::card::card;
 use crate::render::{Files, Rendered, render};
 use crate::row::{Row, each_row};
-use crate::{Format, Options, Totals, label_studio};
+use crate::{Format, Options, Photo, Photos, Totals, label_studio};
 
 /// Rows are rendered in parallel once there are this many, or their photos take this many bytes.
 const CHUNK_ROWS: usize = 64;
@@ -32,12 +32,12 @@ pub(crate) fn write(
         writer.file("config.xml", label_studio::config().as_bytes())?;
         writer.list("tasks.json")?.write_all(b"[")?;
     }
-    let mut chunk: Vec<(Row, Vec<u8>)> = Vec::new();
+    let (photos, mut chunk) = (Photos::default(), Vec::new());
     let totals = each_row(run, decisions, options, |row| {
-        let photo = if row.left_out.is_none() { run.photo(&row.record)? } else { Vec::new() };
+        let photo = row.left_out.is_none().then(|| photos.of(run, &row.record)).transpose()?;
         chunk.push((row, photo));
-        let is_full =
-            chunk.len() == CHUNK_ROWS || chunk.iter().map(|(_, photo)| photo.len()).sum::<usize>() >= CHUNK_BYTES;
+        let is_full = chunk.len() == CHUNK_ROWS
+            || chunk.iter().flat_map(|(_, photo)| photo).map(Photo::size).sum::<usize>() >= CHUNK_BYTES;
         if is_full { writer.add(std::mem::take(&mut chunk)) } else { Ok(()) }
     })?;
     writer.add(chunk)?;
@@ -69,10 +69,10 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn add(&mut self, chunk: Vec<(Row, Vec<u8>)>) -> anyhow::Result<()> {
+    fn add(&mut self, chunk: Vec<(Row, Option<Photo>)>) -> anyhow::Result<()> {
         let options = self.options;
         let rendered = chunk.into_par_iter().map(|(row, photo)| {
-            let files = if row.left_out.is_none() { render(options, &row, photo) } else { Ok(Rendered::default()) };
+            let files = photo.map_or_else(|| Ok(Rendered::default()), |photo| render(options, &row, &photo));
             files.with_context(|| format!("cannot render {}", row.record.image.file)).map(|files| (row, files))
         });
         for (row, files) in rendered.collect::<anyhow::Result<Vec<_>>>()? {

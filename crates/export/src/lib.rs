@@ -9,6 +9,7 @@ mod label_studio;
 mod overlay;
 mod own_columns;
 mod parquet_file;
+mod photos;
 pub mod pictures;
 mod render;
 mod row;
@@ -29,6 +30,7 @@ use serde::Serialize;
 use crate::draft::Draft;
 
 pub use own_columns::OwnColumns;
+pub use photos::{Photo, Photos};
 pub use row::Standing;
 pub use split::Split;
 

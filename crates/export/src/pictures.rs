@@ -1,12 +1,10 @@
-//! Photos, made ready for people and for other programs: one page, upright, in a format that everything reads.
-
-use std::borrow::Cow;
+//! Pictures of a page and of its grids, for people and for other programs.
 
 use anyhow::Context;
 use image::{RgbImage, imageops};
 use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 use ninefold_record::Corners;
-use ninefold_vision::{Lattice, Point, Quad, decode_in_colour, is_shown_as_stored, pages};
+use ninefold_vision::{Lattice, Point, Quad};
 
 /// High enough that encoding a photo again changes no reading.
 const QUALITY: u8 = 92;
@@ -16,23 +14,6 @@ const GREY: [u8; 3] = [128; 3];
 const OWN_MARGIN: f32 = 0.5;
 /// So many pixels of a straightened row are taken to lie on a straight line in the photo.
 const STRAIGHT_RUN: usize = 16;
-
-/// One page of a file, as a file of its own.
-pub fn page(photo: &[u8], page: u32) -> anyhow::Result<Cow<'_, [u8]>> {
-    pages(photo).nth(page as usize).context("the file has no such page")
-}
-
-pub fn in_colour(photo: &[u8], number: u32) -> anyhow::Result<RgbImage> {
-    Ok(decode_in_colour(&page(photo, number)?)?)
-}
-
-/// With its ending. A plain JPEG or PNG stays as it is, byte for byte.
-pub fn portable(photo: Vec<u8>, page: u32) -> anyhow::Result<(Vec<u8>, &'static str)> {
-    match is_shown_as_stored(&photo) {
-        Some(ending) => Ok((photo, ending)),
-        None => Ok((jpeg(&in_colour(&photo, page)?)?, "jpg")),
-    }
-}
 
 /// Paints out all but one grid's own part of a page. The page keeps its size, so the corners still fit.
 pub fn own_part(mut page: RgbImage, corners: Quad) -> RgbImage {

@@ -8,10 +8,10 @@ use image::{GrayImage, ImageFormat};
 use ninefold_labels::label_studio::MARGIN;
 use ninefold_record::Corners;
 use ninefold_sudoku::{Cell, Sheet};
-use ninefold_vision::{CellScores, Lattice, decode};
+use ninefold_vision::{CellScores, Lattice, decode_in_colour};
 
 use crate::row::Row;
-use crate::{Format, Options, label_studio, overlay, pictures};
+use crate::{Format, Options, Photo, label_studio, overlay, pictures};
 
 const CROP_SIDE: u32 = 48;
 /// 64 pixels for each cell.
@@ -27,15 +27,14 @@ pub(crate) struct Rendered {
     pub corners: Option<Corners>,
 }
 
-pub(crate) fn render(options: &Options, row: &Row, photo: Vec<u8>) -> anyhow::Result<Rendered> {
-    let (key, page, split) = (row.key(), row.record.page, row.split_name());
+pub(crate) fn render(options: &Options, row: &Row, photo: &Photo) -> anyhow::Result<Rendered> {
+    let (key, split) = (row.key(), row.split_name());
     let (lattice, place) = (row.lattice().context("it has no corners")?, format!("{}/{key}", &key[..2]));
-    let straightened = |margin: f32, side: u32| {
-        pictures::jpeg(&pictures::straightened(&pictures::in_colour(&photo, page)?, &lattice, margin, side))
-    };
+    let straightened =
+        |margin: f32, side: u32| pictures::jpeg(&pictures::straightened(&photo.in_colour()?, &lattice, margin, side));
     let (name, bytes, corners) = match options.format {
         Format::Crops => {
-            return Ok(Rendered { files: crops(row, &lattice, &photo, options.side(CROP_SIDE))?, corners: None });
+            return Ok(Rendered { files: crops(row, &lattice, photo, options.side(CROP_SIDE))?, corners: None });
         }
         Format::LabelStudio => {
             (format!("images/{place}.jpg"), straightened(MARGIN as f32, options.side(label_studio::SIDE))?, None)
@@ -46,7 +45,7 @@ pub(crate) fn render(options: &Options, row: &Row, photo: Vec<u8>) -> anyhow::Re
             (format!("{split}/{place}.jpg"), straightened(0.0, side)?, Some(Corners(corners)))
         }
         Format::Overlay => {
-            let mut image = own_part(row, &lattice, &photo)?;
+            let mut image = own_part(row, &lattice, photo)?;
             overlay::draw(&mut image, &lattice, &row.record.reading);
             let name = format!("{}/{}-{key}.jpg", row.split.unwrap_or("photos"), plain_stem(&row.record.image.file));
             (name, pictures::jpeg(&pictures::shrunk(image, options.side(u32::MAX)))?, None)
@@ -54,7 +53,7 @@ pub(crate) fn render(options: &Options, row: &Row, photo: Vec<u8>) -> anyhow::Re
         Format::Webdataset => {
             let (bytes, ending, corners) = whole(options, row, &lattice, photo)?;
             // Readers take the fields of the first samples for those of all.
-            let bytes = if ending == "jpg" { bytes } else { pictures::jpeg(&pictures::in_colour(&bytes, 0)?)? };
+            let bytes = if ending == "jpg" { bytes } else { pictures::jpeg(&decode_in_colour(&bytes)?)? };
             (format!("{key}.jpg"), bytes, corners)
         }
         _ => {
@@ -77,13 +76,13 @@ fn whole(
     options: &Options,
     row: &Row,
     lattice: &Lattice,
-    photo: Vec<u8>,
+    photo: &Photo,
 ) -> anyhow::Result<(Vec<u8>, &'static str, Option<Corners>)> {
     let corners = row.record.reading.corners.filter(|_| options.max_side.is_some());
     let most = options.side(u32::MAX);
-    let image = (row.shares_page || corners.is_some()).then(|| own_part(row, lattice, &photo)).transpose()?;
+    let image = (row.shares_page || corners.is_some()).then(|| own_part(row, lattice, photo)).transpose()?;
     let Some(image) = image.filter(|image| row.shares_page || image.width().max(image.height()) > most) else {
-        return pictures::portable(photo, row.record.page).map(|(bytes, ending)| (bytes, ending, corners));
+        return photo.portable().map(|(bytes, ending)| (bytes, ending, corners));
     };
     let (before, image) = (image.dimensions(), pictures::shrunk(image, most));
     let scaled =
@@ -93,14 +92,14 @@ fn whole(
 }
 
 /// Each grid follows its own puzzle's split, so its picture must not show the page's other puzzles.
-fn own_part(row: &Row, lattice: &Lattice, photo: &[u8]) -> anyhow::Result<image::RgbImage> {
-    let page = pictures::in_colour(photo, row.record.page)?;
+fn own_part(row: &Row, lattice: &Lattice, photo: &Photo) -> anyhow::Result<image::RgbImage> {
+    let page = photo.in_colour()?;
     Ok(if row.shares_page { pictures::own_part(page, lattice.corners()) } else { page })
 }
 
-fn crops(row: &Row, lattice: &Lattice, photo: &[u8], side: u32) -> anyhow::Result<Files> {
-    let (key, page, split) = (row.key(), row.record.page, row.split_name());
-    let (picture, reading) = (decode(&pictures::page(photo, page)?)?, &row.record.reading);
+fn crops(row: &Row, lattice: &Lattice, photo: &Photo, side: u32) -> anyhow::Result<Files> {
+    let (key, split) = (row.key(), row.split_name());
+    let (picture, reading) = (photo.picture()?, &row.record.reading);
     let sheet = Sheet::from_grids(&reading.digits.unwrap_or_default(), &reading.givens.unwrap_or_default());
     let crop = |cell: Cell| {
         let (mut pixels, mut png) = (Vec::new(), Cursor::new(Vec::new()));

@@ -1,5 +1,6 @@
 //! A new run from the kept logits of an old one, in a folder or on the services.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroUsize;
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::{AnyRun, Error, Opener};
 
-/// Images that are solved in parallel before they are written in order.
+/// Pages that are solved in parallel before they are written in order.
 const CHUNK: usize = 1024;
 
 /// How a finished run is solved again, under today's rules and without its images. What is `None` stays as it was.
@@ -108,18 +109,21 @@ fn into_folder(old: &RunFolder, out: &Path, settings: Settings, bundle: &Bundle,
     let note =
         |hasher: &mut DefaultHasher, seen: &Perceived| (&seen.image.source, seen.image.item, seen.sha256).hash(hasher);
     let (mut theirs, mut ours) = (DefaultHasher::new(), DefaultHasher::new());
-    let mut writer = RunWriter::open(out, settings, bundle, |perceived| note(&mut theirs, perceived))?;
+    let (mut to_skip, mut chunk) = (0_u64, Vec::new());
+    let mut writer = RunWriter::open(out, settings, bundle, |perceived| {
+        note(&mut theirs, perceived);
+        to_skip += 1;
+    })?;
     if out.canonicalize().ok() == old.path.canonicalize().ok() || writer.manifest.settings.has_earlier_rules() {
         return Err(refused("an earlier run"));
     }
-    let (mut to_skip, mut chunk) = (writer.tally().images, Vec::new());
     let mut flush = |chunk: Vec<Perceived>, ours: &DefaultHasher| {
         if ours.finish() != theirs.finish() {
             return Err(refused("a different run (of other images)"));
         }
         let solved = solve(chunk);
         let doubtful = solved.iter().flat_map(|(_, records)| records).filter(|record| record.is_doubtful());
-        for sha256 in doubtful.filter_map(|record| record.sha256) {
+        for sha256 in doubtful.filter_map(|record| record.sha256).collect::<HashSet<_>>() {
             std::fs::read(RunFolder::kept_path(&old.path, sha256))
                 .map_or(Ok(()), |photo| RunFolder::keep(out, sha256, &photo))?;
         }

@@ -2,6 +2,7 @@
 //! services with queues, so both give the same records.
 
 mod allowance;
+mod input;
 mod perceive;
 mod solve;
 
@@ -10,10 +11,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use ninefold_record::{Failure, Reason};
 
 pub use allowance::{Allowance, Share};
-pub use perceive::{Input, Perceiver};
+pub use input::{Input, InputPage};
+pub use perceive::Perceiver;
 pub use solve::{Solution, Solver};
 
-/// Turns a panic into the failure of the one image that caused it.
+/// Turns a panic into the failure of the one page that caused it.
 fn surviving<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let message =

@@ -1,98 +1,61 @@
-//! The perception stage: from the bytes of images to logits.
+//! The perception stage: from the pages of files to logits.
 
 use std::sync::Arc;
 
 use half::f16;
+use ninefold_model::Bundle;
 use ninefold_model::runtime::Runtime;
-use ninefold_model::{Bundle, Digest};
-use ninefold_record::{Failure, ImageId, Page, Perceived, Reason, SeenCell, SeenGrid};
-use ninefold_vision::{
-    DecodeError, GridReader, MAX_PAGES, NetworkError, Picture, Quad, Sighting, decoding_memory, pages,
-};
+use ninefold_record::{Page, Perceived, SeenCell, SeenGrid};
+use ninefold_vision::{DecodeError, EncodedPage, GridReader, NetworkError, Picture, Quad, Sighting};
 
-use crate::{Allowance, surviving};
+use crate::input::decoding;
+use crate::{Allowance, InputPage, surviving};
 
 /// Pictures are read together until they have this many pixels. More would leave the processor's cache between
 /// decoding and cutting, and lets memory grow with the size of the photos.
 const PIXELS_TOGETHER: f32 = 2e6;
 /// A batch ends at whichever of these it reaches first. Larger ones save little, and leave cores idle at the end.
-const BATCH_IMAGES: usize = 8;
+const BATCH_PAGES: usize = 8;
 const BATCH_BYTES: usize = 2 << 20;
 /// A photo that takes more bytes than this to decode waits for its share of what all such photos may take at once.
 const LARGE: u64 = 64 << 20;
 static LARGE_PHOTOS: Allowance = Allowance::new(1 << 30);
 
-/// An image file, or the reason why its bytes could not be had.
-pub struct Input {
-    pub image: ImageId,
-    pub version: String,
-    pub bytes: Result<Vec<u8>, Failure>,
-}
-
-impl Input {
-    /// A photo that the binary carries, for checking that perception works.
-    pub const SAMPLE: &[u8] = include_bytes!("../../../examples/printed.jpg");
-
-    pub fn size(&self) -> usize {
-        self.bytes.as_ref().map_or(0, Vec::len)
-    }
-
-    pub fn sample() -> Self {
-        let image = ImageId { source: "built in".to_owned(), file: "sample.jpg".to_owned(), item: 0 };
-        Self { image, version: String::new(), bytes: Ok(Self::SAMPLE.to_vec()) }
-    }
-}
-
 /// Holds one set of networks, which its clones share, for any number of threads.
 #[derive(Clone)]
 pub struct Perceiver {
     reader: Arc<GridReader>,
-    decode: fn(&[u8]) -> Result<Picture, DecodeError>,
+    decode: fn(EncodedPage) -> Result<Picture, DecodeError>,
 }
 
 impl Perceiver {
     pub fn new(runtime: &Runtime, bundle: &Bundle) -> Result<Self, NetworkError> {
-        Ok(Self { reader: Arc::new(GridReader::new(runtime, bundle)?), decode: ninefold_vision::decode })
+        Ok(Self { reader: Arc::new(GridReader::new(runtime, bundle)?), decode: |page| page.picture() })
     }
 
-    /// Whether these are enough to perceive together.
-    pub fn is_full_batch(inputs: &[Input]) -> bool {
-        inputs.len() >= BATCH_IMAGES || inputs.iter().map(Input::size).sum::<usize>() >= BATCH_BYTES
+    /// Whether pages of these sizes, in bytes, are enough to perceive together.
+    pub fn is_full_batch(sizes: impl ExactSizeIterator<Item = usize>) -> bool {
+        sizes.len() >= BATCH_PAGES || sizes.sum::<usize>() >= BATCH_BYTES
     }
 
-    /// One result for each input, in order. Whatever is wrong with an image is in its result; an error means that
-    /// the networks themselves do not work.
-    pub fn perceive(&self, inputs: &[Input]) -> Result<Vec<Perceived>, NetworkError> {
-        let (mut results, mut waiting) = (Vec::with_capacity(inputs.len()), Vec::new());
-        for Input { image, version, bytes } in inputs {
-            let (index, sha256) = (results.len(), bytes.as_deref().ok().map(Digest::of));
-            results.push(Perceived {
-                image: image.clone(),
-                version: version.clone(),
-                sha256,
-                pages: bytes.as_ref().err().cloned().map(Page::Failed).into_iter().collect(),
-            });
-            for (page, file) in bytes.iter().flat_map(|bytes| pages(bytes)).enumerate() {
-                let memory = surviving(|| decoding_memory(&file)).unwrap_or(0);
-                let share = (memory > LARGE).then(|| LARGE_PHOTOS.take(memory));
-                let decoded = match page {
-                    MAX_PAGES => Err(Failure::new(
-                        Reason::TooLarge,
-                        format!("only the first {MAX_PAGES} pages of a file are read"),
-                    )),
-                    _ => surviving(|| (self.decode)(&file)).and_then(|decoded| decoded.map_err(failure)),
-                };
-                let pending = decoded.map(|picture| waiting.push(Waiting { index, page, picture }));
-                results[index].pages.push(pending.map_or_else(Page::Failed, |()| Page::Grids(Vec::new())));
-                let pixels: f32 =
-                    waiting.iter().map(|waiting| waiting.picture.size().x * waiting.picture.size().y).sum();
-                if share.is_some() || pixels >= PIXELS_TOGETHER {
-                    self.read(&std::mem::take(&mut waiting), &mut results)?;
-                }
+    /// One result for each page, in order. Whatever is wrong with a page is in its result; an error means that the
+    /// networks themselves do not work.
+    pub fn perceive(&self, pages: &[InputPage]) -> Result<Vec<Perceived>, NetworkError> {
+        let (mut results, mut waiting) = (vec![Page::Grids(Vec::new()); pages.len()], Vec::new());
+        for (index, page) in pages.iter().enumerate() {
+            let encoded = page.encoded();
+            let share = encoded.iter().find(|page| page.memory > LARGE).map(|page| LARGE_PHOTOS.take(page.memory));
+            match encoded.and_then(|page| decoding(|| (self.decode)(page))) {
+                Ok(picture) => waiting.push((index, picture)),
+                Err(failure) => results[index] = Page::Failed(failure),
+            }
+            let pixels: f32 = waiting.iter().map(|(_, picture)| picture.size().x * picture.size().y).sum();
+            if share.is_some() || pixels >= PIXELS_TOGETHER {
+                self.read(&std::mem::take(&mut waiting), &mut results)?;
             }
         }
         self.read(&waiting, &mut results)?;
-        Ok(results)
+        Ok(pages.iter().zip(results).map(|(page, result)| page.perceived_as(result)).collect())
     }
 
     /// As [`GridReader::read_at`].
@@ -100,38 +63,20 @@ impl Perceiver {
         Ok(seen(&self.reader.read_at(picture, corners, upright)?))
     }
 
-    /// Fills in the page of each picture.
-    fn read(&self, waiting: &[Waiting], results: &mut [Perceived]) -> Result<(), NetworkError> {
-        let pictures: Vec<&Picture> = waiting.iter().map(|waiting| &waiting.picture).collect();
+    /// Fills in the result that each picture has the index of.
+    fn read(&self, waiting: &[(usize, Picture)], results: &mut [Page]) -> Result<(), NetworkError> {
+        let pictures: Vec<&Picture> = waiting.iter().map(|(_, picture)| picture).collect();
         match (surviving(|| self.reader.read(&pictures)), waiting) {
             (Ok(sightings), _) => {
-                for (Waiting { index, page, .. }, grids) in waiting.iter().zip(sightings?) {
-                    results[*index].pages[*page] = Page::Grids(grids.iter().map(seen).collect());
+                for ((index, _), grids) in waiting.iter().zip(sightings?) {
+                    results[*index] = Page::Grids(grids.iter().map(seen).collect());
                 }
             }
-            (Err(failure), [Waiting { index, page, .. }]) => results[*index].pages[*page] = Page::Failed(failure),
+            (Err(failure), [(index, _)]) => results[*index] = Page::Failed(failure),
             (Err(_), _) => waiting.chunks(1).try_for_each(|alone| self.read(alone, results))?,
         }
         Ok(())
     }
-}
-
-/// A decoded page, and its place among the results.
-struct Waiting {
-    index: usize,
-    page: usize,
-    picture: Picture,
-}
-
-fn failure(error: DecodeError) -> Failure {
-    let reason = match error {
-        DecodeError::Empty => Reason::EmptyFile,
-        DecodeError::Unsupported(_) => Reason::UnsupportedFormat,
-        DecodeError::Truncated => Reason::Truncated,
-        DecodeError::Corrupt(_) => Reason::Corrupt,
-        DecodeError::TooLarge(..) => Reason::TooLarge,
-    };
-    Failure::new(reason, error)
 }
 
 fn seen(sighting: &Sighting) -> SeenGrid {
@@ -153,18 +98,20 @@ fn seen(sighting: &Sighting) -> SeenGrid {
 #[cfg(test)]
 mod tests {
     use ninefold_model::runtime::Device;
+    use ninefold_record::{Failure, Reason};
 
     use super::*;
+    use crate::Input;
 
     #[test]
     fn a_decoder_that_panics_fails_only_its_own_image() {
         let runtime = Runtime::load(Device::Cpu, false, |_| {}).unwrap();
         let mut perceiver = Perceiver::new(&runtime, &Bundle::built_in()).unwrap();
-        perceiver.decode =
-            |bytes| if bytes == b"bomb" { panic!("index out of range") } else { ninefold_vision::decode(bytes) };
-        let bomb = Input { bytes: Ok(b"bomb".to_vec()), ..Input::sample() };
+        perceiver.decode = |page| if page.memory == 0 { panic!("index out of range") } else { page.picture() };
+        let bomb = Input { bytes: Ok(b"GIF89a".to_vec()), ..Input::sample() };
+        let pages = [Input::sample(), bomb, Input::sample()].map(Input::pages).concat();
 
-        let results = perceiver.perceive(&[Input::sample(), bomb, Input::sample()]).unwrap();
+        let results = perceiver.perceive(&pages).unwrap();
 
         let crashed = Failure::new(Reason::Crashed, "Reading this image crashed: index out of range.");
         assert_eq!(results[1].pages, [Page::Failed(crashed)]);

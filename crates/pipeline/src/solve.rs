@@ -39,7 +39,7 @@ impl Solver {
     /// The same, showing `note` the solution of each grid.
     pub fn solve_noting(&self, perceived: &Perceived, mut note: impl FnMut(&Solution)) -> Vec<Record> {
         let mut records = Vec::new();
-        for (page, seen) in (0..).zip(&perceived.pages) {
+        for (page, seen) in (perceived.first_page..).zip(&perceived.pages) {
             let without_grid = |failure| (Reading::default(), Some(failure));
             let outcomes = match seen {
                 Page::Failed(failure) => vec![without_grid(failure.clone())],

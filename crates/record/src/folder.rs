@@ -122,7 +122,7 @@ impl RunFolder {
         keep().map_err(at(&path))
     }
 
-    /// Streams the finished images, each with its records and with where it starts in the results and in the logits.
+    /// Streams the finished frames, each with its records and with where it starts in the results and in the logits.
     /// Returns the lengths that they take up.
     pub fn scan<E: From<FolderError>>(
         &self,
@@ -130,8 +130,9 @@ impl RunFolder {
     ) -> Result<[u64; 2], E> {
         let (mut files, mut offsets, mut images) = (self.files([0, 0])?, [0, 0], 0);
         while let Some((image, lengths)) = self.next_image(&mut files)? {
+            images += u64::from(image.0.first_page == 0);
             each(image, offsets)?;
-            (offsets, images) = ([offsets[0] + lengths[0], offsets[1] + lengths[1]], images + 1);
+            offsets = [offsets[0] + lengths[0], offsets[1] + lengths[1]];
         }
         self.check_count(images)?;
         Ok(offsets)

@@ -1,4 +1,4 @@
-//! Perception's output for one image, and the frame in which it is stored. `docs/run-folder.md` has the layout.
+//! Perception's output for pages of one file, and the frame in which it is stored. `docs/run-folder.md` has the layout.
 //!
 //! It holds all that reasoning needs, so a run can be solved again without its images.
 
@@ -18,6 +18,7 @@ const FORMATS: [([u8; 4], usize); 2] = [(*b"NFL1", Mark::CLASSES + 2), (*b"NFL2"
 /// Far more than any image's grids take. It keeps a damaged length from being believed.
 const MAX_FRAME: usize = 64 << 20;
 
+/// Perception makes one for each page. Those of a file follow each other, and can be [joined](Self::join).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Perceived {
     #[serde(flatten)]
@@ -25,7 +26,17 @@ pub struct Perceived {
     /// Of the file or archive that was read: it changes whenever that does.
     pub version: String,
     pub sha256: Option<Digest>,
+    /// The number of the first of `pages`.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub first_page: u32,
+    /// How many of the file's pages come after these.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub pages_left: u32,
     pub pages: Vec<Page>,
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,7 +95,22 @@ impl Perceived {
 
     /// The grid that one of its records was made from.
     pub fn grid_of(&self, record: &Record) -> Option<&SeenGrid> {
-        self.pages.get(record.page as usize)?.grids().get(record.grid as usize)
+        self.pages.get(record.page.checked_sub(self.first_page)? as usize)?.grids().get(record.grid as usize)
+    }
+
+    /// Whether nothing could be read of the whole file.
+    pub fn has_failed(&self) -> bool {
+        (self.first_page, self.pages_left) == (0, 0) && matches!(self.pages[..], [Page::Failed(_)])
+    }
+
+    /// Takes over the pages of `later` if they are the next of the same file, and says whether they are.
+    pub fn join(&mut self, later: &mut Self) -> bool {
+        let follows = self.pages_left > 0 && self.image == later.image;
+        if follows {
+            self.pages.append(&mut later.pages);
+            self.pages_left = later.pages_left;
+        }
+        follows
     }
 
     pub fn write_frame(&self, out: &mut Vec<u8>) {
@@ -104,7 +130,7 @@ impl Perceived {
         out.extend(body);
     }
 
-    /// The images in a batch's frames.
+    /// All of a batch's frames.
     pub fn frames(mut bytes: &[u8]) -> Result<Vec<Self>, FrameError> {
         std::iter::from_fn(|| Self::read_frame(&mut bytes).transpose()).map(|frame| Ok(frame?.0)).collect()
     }

@@ -6,7 +6,7 @@ use ninefold_model::{Bundle, Calibration, Digest};
 
 use crate::{Address, Decision, Effort, Entry, Notes, Perceived, Record, Settings};
 
-/// An image's logits, and its records.
+/// The logits of a file or of some of its pages, and their records.
 pub type ImageRecords = (Perceived, Vec<Record>);
 
 pub type Visit<'a, T> = &'a mut dyn FnMut(T) -> anyhow::Result<()>;
@@ -30,6 +30,7 @@ pub trait StoredRun: Send + Sync {
 
     fn each_record(&self, visit: Visit<Record>) -> anyhow::Result<()>;
 
+    /// Each file, with all its pages.
     fn each_image(&self, visit: Visit<ImageRecords>) -> anyhow::Result<()>;
 
     /// The entries of the records that are solved, or of all the others.
@@ -38,6 +39,7 @@ pub trait StoredRun: Send + Sync {
     /// The [prefixes](Digest::prefix) of the hashes of the files that have `part` in their name, in either case.
     fn images_named(&self, part: &str) -> anyhow::Result<HashSet<u64>>;
 
+    /// At least the page that an entry lies on.
     fn image(&self, address: Address) -> anyhow::Result<ImageRecords>;
 
     /// The file that a record was made from, checked against its hash. Asking for an archive's members in their order

@@ -1,6 +1,6 @@
 //! Adds to a run folder.
 //!
-//! The results and the logits only grow, image by image and in the same order. So the run's progress is whatever both
+//! The results and the logits only grow, page by page and in the same order. So the run's progress is whatever both
 //! hold in full, and a crash at any moment leaves at most a torn tail, which the next start cuts off.
 //! Only new rules replace the results, and then all at once.
 
@@ -33,7 +33,7 @@ pub struct RunWriter {
 }
 
 impl RunWriter {
-    /// Starts a run in `path`, or resumes the same one, showing `finished` each image that it already has.
+    /// Starts a run in `path`, or resumes the same one, showing `finished` each frame that it already has.
     pub fn open(
         path: &Path,
         settings: Settings,
@@ -139,7 +139,7 @@ impl RunWriter {
         Ok(())
     }
 
-    /// Adds images, each with its records. Panics unless the run [follows today's rules](Self::follow_rules).
+    /// Adds frames, each with its records. Panics unless the run [follows today's rules](Self::follow_rules).
     pub fn append(&mut self, images: &[ImageRecords]) -> Result<(), FolderError> {
         assert_eq!(self.manifest.settings.rules, RULES, "records of two versions of the rules never mix");
         if self.manifest.state == State::Finished {

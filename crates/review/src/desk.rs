@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Context;
-use ninefold_export::pictures;
+use ninefold_export::{Photo, Photos, pictures};
 use ninefold_model::Digest;
 use ninefold_model::runtime::Runtime;
 use ninefold_record::{
@@ -33,6 +33,7 @@ pub struct Desk {
     sample: Option<Drawn>,
     decisions: Mutex<Decisions>,
     placing: Placing,
+    photos: Photos,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,7 +66,7 @@ impl Desk {
             None => (Queues::of(&*run)?, None),
         };
         let (decisions, placing) = (Decisions::of(&*run)?.into(), Placing::new(Box::new(load_runtime)));
-        let desk = Self { run, reviewer, queues, sample, decisions, placing };
+        let desk = Self { run, reviewer, queues, sample, decisions, placing, photos: Photos::default() };
         desk.store_finding().map(|()| desk)
     }
 
@@ -87,7 +88,11 @@ impl Desk {
         if self.sample.is_some() || !was_solved_again {
             return Ok(());
         }
-        self.run.each_record(&mut |record| if record.is_doubtful() { self.run.keep_photo(&record) } else { Ok(()) })
+        let mut last = None;
+        self.run.each_record(&mut |record| {
+            let is_wanted = record.is_doubtful() && last.replace(record.sha256) != Some(record.sha256);
+            if is_wanted { self.run.keep_photo(&record) } else { Ok(()) }
+        })
     }
 
     /// Of the whole queue.
@@ -140,14 +145,18 @@ impl Desk {
 
     /// With its ending. Browsers turn a JPEG upright themselves, and much sooner than it could be encoded again.
     pub(crate) fn photo(&self, id: GridId) -> anyhow::Result<(Vec<u8>, &'static str)> {
-        let photo = self.run.photo(&self.page(id)?.records[0])?;
-        if photo.starts_with(b"\xff\xd8") { Ok((photo, "jpg")) } else { pictures::portable(photo, id.page.into()) }
+        let photo = self.photo_of(&self.page(id)?)?;
+        if photo.file().starts_with(b"\xff\xd8") { Ok((photo.file().to_vec(), "jpg")) } else { photo.portable() }
+    }
+
+    fn photo_of(&self, page: &OnPage) -> anyhow::Result<Photo> {
+        self.photos.of(&*self.run, &page.records[0])
     }
 
     /// A JPEG of the grid straightened, or of the page if it has none.
     pub(crate) fn thumbnail(&self, id: GridId) -> anyhow::Result<Vec<u8>> {
         let page = self.page(id)?;
-        let image = pictures::in_colour(&self.run.photo(&page.records[0])?, id.page.into())?;
+        let image = self.photo_of(&page)?.in_colour()?;
         let outline = self.decisions().and_then(|decisions| Ok(decisions.outline(&page.record(id, &decisions)?)))?;
         pictures::jpeg(&match outline.map(|corners| Lattice::flat(&corners.0.into())) {
             Some(lattice) => pictures::straightened(&image, &lattice, THUMBNAIL_MARGIN, THUMBNAIL_SIDE),
@@ -158,7 +167,8 @@ impl Desk {
     /// The grid at these corners, as it reads there. Unless they are `ordered`, it may be another one of the page.
     pub(crate) fn reread(&self, id: GridId, corners: Corners, ordered: bool) -> anyhow::Result<Item> {
         let page = self.page(id)?;
-        let (seen, decisions) = (self.placing.read(&*self.run, &page.records[0], corners, ordered)?, self.decisions()?);
+        let (seen, decisions) =
+            (self.placing.read(&*self.run, &self.photo_of(&page)?, corners, ordered)?, self.decisions()?);
         let grid = if ordered { id.grid } else { decisions.grid_at(&page.records, corners_of(corners)?, id.grid) };
         let item = page.item(GridId { grid, ..id }, &decisions, self.run.settings())?;
         Ok(item.placed_at(&seen, self.run.settings()))

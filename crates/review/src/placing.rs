@@ -2,11 +2,11 @@
 
 use std::sync::Mutex;
 
-use ninefold_export::pictures;
+use ninefold_export::Photo;
 use ninefold_model::runtime::Runtime;
 use ninefold_pipeline::Perceiver;
-use ninefold_record::{Corners, Record, SeenGrid, StoredRun};
-use ninefold_vision::{Point, Quad, decode};
+use ninefold_record::{Corners, SeenGrid, StoredRun};
+use ninefold_vision::{Point, Quad};
 
 use crate::desk::{Unfit, lock};
 
@@ -26,12 +26,12 @@ impl Placing {
     pub(crate) fn read(
         &self,
         run: &dyn StoredRun,
-        record: &Record,
+        photo: &Photo,
         corners: Corners,
         ordered: bool,
     ) -> anyhow::Result<SeenGrid> {
         let quad = clockwise(corners)?;
-        let picture = decode(&pictures::page(&run.photo(record)?, record.page)?)?;
+        let picture = photo.picture()?;
         // A photo may cut off the border, but beyond that it would cut off digits.
         let (slack, size) = (quad.size() / 18.0, picture.size());
         let frame = Quad::rectangle(-slack, -slack, size.x + 2.0 * slack, size.y + 2.0 * slack);

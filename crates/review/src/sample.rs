@@ -38,7 +38,7 @@ impl Sample {
         };
         let mut records = entries.iter().map(record).collect::<anyhow::Result<Vec<_>>>()?;
         records.sort_by(|a, b| (&a.image.source, a.image.item).cmp(&(&b.image.source, b.image.item)));
-        records.iter().try_for_each(|record| run.keep_photo(record))?;
+        records.chunk_by(|a, b| a.sha256 == b.sha256).try_for_each(|file| run.keep_photo(&file[0]))?;
         Ok((entries, Drawn { records, seed: self.seed, solved }))
     }
 }

@@ -15,7 +15,6 @@ mod lattice;
 mod locator;
 mod network;
 mod page;
-mod pages;
 mod picture;
 mod reader;
 mod tracer;
@@ -24,13 +23,14 @@ mod viewer;
 mod views;
 
 pub use cells::{CELL_SPAN, CellScores, EMPTY_SPOT, POSES};
-pub use decode::{DecodeError, MAX_PIXELS, decode, decode_in_colour, decoding_memory, is_shown_as_stored};
+pub use decode::{
+    DecodeError, Document, EncodedPage, MAX_PAGES, MAX_PIXELS, decode, decode_in_colour, is_shown_as_stored,
+};
 pub use geometry::{Homography, Point, Quad};
 pub use lattice::Lattice;
 pub use locator::Locator;
 pub use network::NetworkError;
 pub use page::{page_input, page_part_width};
-pub use pages::{MAX_PAGES, pages};
 pub use picture::Picture;
 pub use reader::{GridReader, Sighting};
 pub use tracer::{Located, TRACER_MARGIN, TRACER_STRIDE, tracer_view};

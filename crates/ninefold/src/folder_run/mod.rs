@@ -119,7 +119,17 @@ impl StoredRun for FolderRun {
     }
 
     fn each_image(&self, visit: Visit<ImageRecords>) -> anyhow::Result<()> {
-        self.folder.scan(|image, _| visit(image)).map(drop)
+        let mut file: Option<ImageRecords> = None;
+        self.folder.scan(|(mut later, records), _| {
+            if let Some((earlier, own)) = &mut file
+                && earlier.join(&mut later)
+            {
+                own.extend(records);
+                return Ok(());
+            }
+            file.replace((later, records)).map_or(Ok(()), &mut *visit)
+        })?;
+        file.map_or(Ok(()), visit)
     }
 
     fn entries(&self, solved: bool) -> anyhow::Result<Vec<Entry>> {

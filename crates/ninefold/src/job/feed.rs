@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use ninefold_pipeline::Input;
+use ninefold_pipeline::{Input, InputPage};
 use ninefold_record::{ArchiveRead, Failure, ImageId};
 use ninefold_sources::{ArchiveError, FileEntry, SkipCounts, Storage, add_skips, read_each, read_images, read_limited};
 
@@ -27,7 +27,12 @@ struct Feed<'a> {
     findings: Findings,
 }
 
-pub(super) fn feed(plan: &Plan, emit: Emit) -> Result<Findings, Error> {
+/// `begun` is what is left of a file that the run has some pages of.
+pub(super) fn feed(plan: &Plan, begun: Vec<InputPage>, emit: Emit) -> Result<Findings, Error> {
+    let bytes = begun.iter().map(InputPage::size).sum::<usize>() as u64;
+    if emit(begun, bytes).is_break() {
+        return Ok(Findings::default());
+    }
     let mut feed = Feed { emit, progress: 0, findings: Findings::default() };
     for source in &plan.sources {
         add_skips(&mut feed.findings.skipped, &source.skipped);
@@ -41,7 +46,7 @@ pub(super) fn feed(plan: &Plan, emit: Emit) -> Result<Findings, Error> {
     Ok(Findings { complete: true, ..feed.findings })
 }
 
-fn read_loose(storage: &dyn Storage, entry: &FileEntry) -> Result<Result<Vec<u8>, Failure>, Error> {
+pub(super) fn read_loose(storage: &dyn Storage, entry: &FileEntry) -> Result<Result<Vec<u8>, Failure>, Error> {
     let read = storage.open(entry).and_then(|file| read_limited(file, entry.size));
     let read = read
         .map(|bytes| bytes.ok_or_else(Failure::file_too_large))
@@ -59,7 +64,9 @@ impl Feed<'_> {
         for ((entry, bytes), item) in wanted.iter().zip(files).zip(source.next_item..) {
             let image = ImageId { source: source.name.clone(), file: entry.name.clone(), item };
             self.progress += entry.size;
-            if (self.emit)(Input { image, version: entry.version.clone(), bytes: bytes? }, self.progress).is_break() {
+            if (self.emit)(Input { image, version: entry.version.clone(), bytes: bytes? }.pages(), self.progress)
+                .is_break()
+            {
                 return Ok(ControlFlow::Break(()));
             }
         }
@@ -82,7 +89,10 @@ impl Feed<'_> {
                 }
                 let image = ImageId { source: archive.source.clone(), file: member.name.clone(), item: member.item };
                 let bytes = member.read()?.ok_or_else(Failure::file_too_large);
-                Ok((self.emit)(Input { image, version: archive.entry.version.clone(), bytes }, start + member.progress))
+                Ok((self.emit)(
+                    Input { image, version: archive.entry.version.clone(), bytes }.pages(),
+                    start + member.progress,
+                ))
             })
         });
         add_skips(&mut self.findings.skipped, &skipped);

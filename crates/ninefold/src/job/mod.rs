@@ -1,5 +1,6 @@
 //! The main job on one machine: reads sources, as a stream or into a run folder that it can resume.
 
+mod begun;
 mod feed;
 mod plan;
 mod resume;
@@ -10,10 +11,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use ninefold_model::Bundle;
+use ninefold_pipeline::{InputPage, Solver};
 use ninefold_record::{ImageRecords, RunFolder, RunWriter, Settings, SourceName, State, Tally};
 use ninefold_sources::{SkipCounts, Source};
 use serde::Serialize;
 
+use self::begun::Rest;
 use self::feed::{Findings, feed};
 use self::plan::Plan;
 use crate::redo::solving;
@@ -45,7 +48,7 @@ pub struct Job {
 pub enum Event<'a> {
     /// The folder's records are about to be replaced.
     SolvingAgain(NewRules<'a>),
-    /// The next images, in the order of the sources, each with its logits and its records.
+    /// The next pages, in the order of the sources, each with its logits and its records.
     Read { images: &'a [ImageRecords], progress: Progress<'a> },
 }
 
@@ -109,24 +112,25 @@ impl Job {
         RunFolder::open(self.out.as_ref()?).and_then(|folder| folder.bundle()).ok()
     }
 
-    /// Once `stop` is set, it finishes the images in hand and returns. The same job then goes on from there.
+    /// Once `stop` is set, it finishes the pages in hand and returns. The same job then goes on from there.
     pub fn run(mut self, reader: &Reader, stop: &AtomicBool, mut observe: impl FnMut(Event)) -> Result<Outcome, Error> {
         let mut writer = self.open_folder(reader, &mut observe)?;
+        let begun = writer.as_mut().map_or(Ok(Vec::new()), |writer| self.rest_of_last_file(writer))?;
         let mut counts = writer.as_ref().map(|writer| writer.tally().clone()).unwrap_or_default();
         let (plan, resumed, bytes) = (&self.plan, counts.images, self.plan.bytes());
         let findings = reader.stream(
             usize::MAX,
             stop,
-            |emit| feed(plan, emit),
+            |emit| feed(plan, begun, emit),
             |batch| {
                 if let Some((writer, out)) = writer.as_mut().zip(self.out.as_deref()) {
-                    for (index, photo) in &batch.doubtful {
-                        let (perceived, _) = &batch.images[*index];
-                        let wanted = perceived.sha256.filter(|_| !plan.is_at_hand(&perceived.image.source));
-                        wanted.map_or(Ok(()), |sha256| RunFolder::keep(out, sha256, photo))?;
+                    let distant = batch.doubtful.iter().filter(|page| !plan.is_at_hand(&page.image().source));
+                    for (sha256, file) in distant.filter_map(InputPage::file_to_keep) {
+                        RunFolder::keep(out, sha256, &file)?;
                     }
                     writer.append(&batch.images)?;
-                    writer.manifest.effort.images += batch.images.len() as u64;
+                    writer.manifest.effort.images +=
+                        batch.images.iter().filter(|(page, _)| page.first_page == 0).count() as u64;
                     writer.manifest.effort.seconds += batch.effort.as_secs_f64();
                 }
                 batch.images.iter().flat_map(|(_, records)| records).for_each(|record| counts.count(record));
@@ -156,6 +160,16 @@ impl Job {
             writer.follow_rules(solving(&settings, reader.threads)?)?;
         }
         Ok(Some(writer))
+    }
+
+    /// The pages that the folder lacks of the file that it ends in.
+    fn rest_of_last_file(&mut self, writer: &mut RunWriter) -> Result<Vec<InputPage>, Error> {
+        match self.plan.begun.take().map(|last| begun::rest(&self.plan, last)).transpose()? {
+            Some(Rest::Pages(pages)) => return Ok(pages),
+            Some(Rest::Lost(page)) => writer.append(&[Solver::new(Default::default(), None).with_records(page)])?,
+            None => {}
+        }
+        Ok(Vec::new())
     }
 }
 

@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 
+use ninefold_record::Perceived;
 use ninefold_sources::{Archive, Contents, FileEntry, Piped, SkipCounts, Storage};
 
 pub(super) struct Plan {
     pub sources: Vec<PlannedSource>,
     /// For each `source` of the records: its source, and its archive there unless it stands for loose images.
     pub parts: HashMap<String, (usize, Option<usize>)>,
+    /// The run's last frame, if its file has more pages.
+    pub begun: Option<Perceived>,
 }
 
 pub(super) struct PlannedSource {
@@ -41,7 +44,7 @@ pub(super) struct Finished {
 
 impl Plan {
     pub(super) fn new(sources: Vec<ninefold_sources::Source>) -> Self {
-        let mut plan = Self { sources: Vec::new(), parts: HashMap::new() };
+        let mut plan = Self { sources: Vec::new(), parts: HashMap::new(), begun: None };
         for (index, ninefold_sources::Source { name, storage, contents }) in sources.into_iter().enumerate() {
             let Contents { images, archives, skipped, problems } = contents;
             plan.parts.insert(name.clone(), (index, None));

@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::ControlFlow;
 
 use ninefold_model::Digest;
-use ninefold_record::{Page, Perceived, RunManifest};
+use ninefold_record::{Perceived, RunManifest};
 use ninefold_sources::{ArchiveError, Change, Storage, read_archive, read_limited};
 
 use super::plan::{Finished, Plan, PlannedArchive};
@@ -21,15 +21,12 @@ fn fingerprint(name: &str, sha256: Option<Digest>) -> u64 {
 
 /// Marks an image of the folder's as done. One that has since left its source keeps its records and its item.
 pub(super) fn note(plan: &mut Plan, perceived: &Perceived) {
-    let Perceived { image, version, sha256, pages } = perceived;
+    let Perceived { image, version, sha256, .. } = perceived;
+    plan.begun = (perceived.pages_left > 0).then(|| perceived.clone());
     let Some(&(source, archive)) = plan.parts.get(&image.source) else { return };
     let source = &mut plan.sources[source];
     let finished = |suspect| {
-        Some(Finished {
-            fingerprint: fingerprint(&image.file, *sha256),
-            suspect,
-            failed: matches!(pages[..], [Page::Failed(_)]),
-        })
+        Some(Finished { fingerprint: fingerprint(&image.file, *sha256), suspect, failed: perceived.has_failed() })
     };
     if let Some(planned) = archive.map(|index| &mut source.archives[index]) {
         let item = image.item as usize;

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use ninefold_pipeline::Input;
+use ninefold_pipeline::{Input, InputPage};
 use ninefold_record::{Failure, ImageId};
 use ninefold_sources::{MAX_FILE_BYTES, escaped_name, read_limited};
 
@@ -18,7 +18,7 @@ pub enum Image {
 }
 
 impl Image {
-    pub(super) fn into_input(self) -> Input {
+    pub(super) fn pages(self) -> Vec<InputPage> {
         let path = if let Self::File(path) = &self { path.as_path() } else { Path::new("") };
         let [source, file] =
             [path.as_os_str(), path.file_name().unwrap_or_default()].map(|name| escaped_name(name.as_encoded_bytes()));
@@ -31,7 +31,7 @@ impl Image {
             Self::Bytes(bytes) => Ok(bytes),
             Self::Failed(failure) => Err(failure),
         };
-        Input { image: ImageId { source, file, item: 0 }, version: String::new(), bytes }
+        Input { image: ImageId { source, file, item: 0 }, version: String::new(), bytes }.pages()
     }
 }
 

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use ninefold_pipeline::{Allowance, Input, Perceiver, Share};
+use ninefold_pipeline::{Allowance, InputPage, Perceiver, Share};
 use ninefold_record::{ImageRecords, Record};
 
 use super::Reader;
@@ -18,13 +18,14 @@ const WAITING_BYTES: u64 = 512 << 20;
 /// Finished batches, for each worker, that may wait behind a slow one before the workers have to.
 const AHEAD: usize = 8;
 
-/// Takes an image, and how many of its sources' bytes lie behind it.
-pub(crate) type Emit<'a> = &'a mut dyn FnMut(Input, u64) -> ControlFlow<()>;
+/// Takes the pages of a file, and how many of its sources' bytes lie behind the last of them.
+pub(crate) type Emit<'a> = &'a mut dyn FnMut(Vec<InputPage>, u64) -> ControlFlow<()>;
 
 pub(crate) struct Batch<'a> {
+    /// One for each page.
     pub images: Vec<ImageRecords>,
-    /// The position and the file of each image that a person may have to look at.
-    pub doubtful: Vec<(usize, Vec<u8>)>,
+    /// The pages that a person may have to look at.
+    pub doubtful: Vec<InputPage>,
     pub effort: Duration,
     _share: Share<'a>,
     /// How many of its sources' bytes lie behind it.
@@ -32,15 +33,15 @@ pub(crate) struct Batch<'a> {
 }
 
 struct Order<'a> {
-    inputs: Vec<Input>,
+    pages: Vec<InputPage>,
     share: Share<'a>,
     progress: u64,
     reply: Sender<Result<Batch<'a>, Error>>,
 }
 
 impl Reader {
-    /// Reads what `feed` emits, in batches of at `most` so many images, and returns what it returns. Once `stop` is set,
-    /// `feed` is told to break off, and what it has emitted is finished.
+    /// Reads what `feed` emits, in batches of at `most` so many pages, and returns what it returns. Once `stop` is set,
+    /// `feed` is told to break off, and the pages that are in batches by then are finished.
     pub(crate) fn stream<T: Send>(
         &self,
         most: usize,
@@ -54,12 +55,14 @@ impl Reader {
             for waiting in std::iter::repeat_n(waiting, threads) {
                 scope.spawn(|| self.work(waiting));
             }
-            let send = move |inputs: Vec<Input>, progress| {
+            let send = move |pages: Vec<InputPage>, progress| {
                 let (reply, later) = bounded(1);
-                let share = files.take(inputs.iter().map(Input::size).sum::<usize>() as u64);
-                replies.send(later).is_ok() && orders.send(Order { inputs, share, progress, reply }).is_ok()
+                let share = files.take(pages.iter().map(InputPage::size).sum::<usize>() as u64);
+                replies.send(later).is_ok() && orders.send(Order { pages, share, progress, reply }).is_ok()
             };
-            let is_full = move |batch: &[Input]| batch.len() >= most || Perceiver::is_full_batch(batch);
+            let is_full = move |batch: &[InputPage]| {
+                batch.len() >= most || Perceiver::is_full_batch(batch.iter().map(InputPage::size))
+            };
             let feeder = scope.spawn(move || in_batches(feed, is_full, stop, send));
             // Leaving this loop early drops the channel, which stops the feeder and then the workers.
             for reply in in_order {
@@ -70,13 +73,11 @@ impl Reader {
     }
 
     fn work(&self, orders: Receiver<Order>) {
-        for Order { inputs, share, progress, reply } in orders {
-            let batch = self.read_batch(&inputs).map(|(images, effort)| {
-                let doubtful = inputs
-                    .into_iter()
-                    .enumerate()
-                    .filter(|(index, _)| images[*index].1.iter().any(Record::is_doubtful));
-                let doubtful = doubtful.filter_map(|(index, input)| Some((index, input.bytes.ok()?))).collect();
+        for Order { pages, share, progress, reply } in orders {
+            let batch = self.read_batch(&pages).map(|(images, effort)| {
+                let doubtful =
+                    pages.into_iter().zip(&images).filter(|(_, image)| image.1.iter().any(Record::is_doubtful));
+                let doubtful = doubtful.map(|(page, _)| page).collect();
                 Batch { images, doubtful, effort, _share: share, progress }
             });
             // Nobody listens once the run has failed.
@@ -87,16 +88,21 @@ impl Reader {
 
 fn in_batches<T>(
     feed: impl FnOnce(Emit) -> T,
-    is_full: impl Fn(&[Input]) -> bool,
+    is_full: impl Fn(&[InputPage]) -> bool,
     stop: &AtomicBool,
-    send: impl Fn(Vec<Input>, u64) -> bool,
+    send: impl Fn(Vec<InputPage>, u64) -> bool,
 ) -> T {
     let (mut batch, mut reached) = (Vec::new(), 0);
-    let fed = feed(&mut |input, progress| {
-        batch.push(input);
-        reached = progress;
-        let goes_on = (!is_full(&batch) || send(std::mem::take(&mut batch), progress)) && !stop.load(Ordering::Relaxed);
-        if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let fed = feed(&mut |pages, progress| {
+        let mut ahead = pages.iter().map(InputPage::size).sum::<usize>() as u64;
+        pages.into_iter().try_for_each(|page| {
+            ahead -= page.size() as u64;
+            reached = progress.saturating_sub(ahead).max(reached);
+            batch.push(page);
+            let goes_on =
+                (!is_full(&batch) || send(std::mem::take(&mut batch), reached)) && !stop.load(Ordering::Relaxed);
+            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })
     });
     if !batch.is_empty() {
         send(batch, reached);

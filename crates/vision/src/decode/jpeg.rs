@@ -52,13 +52,13 @@ fn last_scan_is_whole(bytes: &[u8]) -> bool {
     one.is_some() && one == other
 }
 
-/// Width, height, and about the most bytes that decoding holds for a pixel.
-pub(super) fn size_and_depth(bytes: &[u8]) -> Option<(u32, u32, u64)> {
-    let decoder = headers(bytes).ok()?;
-    let header = decoder.info()?;
+/// About the most bytes that decoding holds, going by the header.
+pub(super) fn memory(bytes: &[u8]) -> Result<u64, DecodeError> {
+    let decoder = headers(bytes)?;
+    let header = decoder.info().expect("the headers are decoded");
     // A progressive file's coefficients are all kept until its last scan.
     let depth = if has_brightness(&decoder) { 4 } else { 7 } + if header.sof.is_progressive() { 6 } else { 0 };
-    Some((header.width.into(), header.height.into(), depth))
+    Ok(u64::from(header.width) * u64::from(header.height) * depth)
 }
 
 fn headers(bytes: &[u8]) -> Result<Decoder<'_>, DecodeError> {
@@ -68,7 +68,7 @@ fn headers(bytes: &[u8]) -> Result<Decoder<'_>, DecodeError> {
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
     decoder.decode_headers()?;
     let (width, height) = decoder.dimensions().expect("the headers are decoded");
-    check_size(width as u32, height as u32).map(|()| decoder)
+    check_size(width as u32, height as u32).map(|_| decoder)
 }
 
 fn has_brightness(decoder: &Decoder) -> bool {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use chrono::{DateTime, Utc};
 use ninefold_evaluate::{Case, Change, Comparison, Contest, Evaluation, Side, UnlabelledSide};
+use ninefold_export::Photos;
 use ninefold_record::{Record, StoredRun};
 use serde::Serialize;
 use serde_json::json;
@@ -128,11 +129,12 @@ impl Page<'_> {
         cards.sort_by_key(|(_, card)| {
             card.case.id.and_then(|id| own.get(&id)).map(|(record, _)| (&record.image.source, record.image.item))
         });
+        let photos = Photos::default();
         for (against, card) in cards {
             let Some((record, lattice)) = card.case.id.and_then(|id| own.get(&id)) else { continue };
             let base = against.zip(card.change).and_then(|(against, change)| bases.get(against)?.get(&change.base_id?));
             let lattice = if card.case.grid.is_some() { *lattice } else { None };
-            let (picture, base) = (picture(run, record, lattice), base.map(|(record, _)| record.clone()));
+            let (picture, base) = (picture(run, &photos, record, lattice), base.map(|(record, _)| record.clone()));
             card.shown = Some(Box::new(Shown { picture, record: record.clone(), base }));
         }
         galleries

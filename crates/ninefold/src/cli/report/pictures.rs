@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use base64::Engine;
-use ninefold_export::pictures;
+use ninefold_export::{Photos, pictures};
 use ninefold_record::{Crossings, GridId, Record, StoredRun};
 
 const SIDE: u32 = 432;
@@ -24,8 +24,13 @@ pub(super) fn find(run: Option<&dyn StoredRun>, ids: &HashSet<GridId>) -> HashMa
 }
 
 /// As a data URL: the grid straightened, or without a lattice the whole page. `None` if the photo is gone.
-pub(super) fn picture(run: &dyn StoredRun, record: &Record, lattice: Option<Crossings>) -> Option<String> {
-    let photo = pictures::in_colour(&run.photo(record).ok()?, record.page).ok()?;
+pub(super) fn picture(
+    run: &dyn StoredRun,
+    photos: &Photos,
+    record: &Record,
+    lattice: Option<Crossings>,
+) -> Option<String> {
+    let photo = photos.of(run, record).ok()?.in_colour().ok()?;
     let jpeg = pictures::jpeg(&match lattice {
         Some(lattice) => pictures::straightened(&photo, &lattice.into(), 0.0, SIDE),
         None => pictures::shrunk(photo, SIDE),

@@ -50,8 +50,10 @@ impl Drawing<'_> {
 
 impl Display for Drawing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Record { image, grid, status, reason, detail, reading, .. } = self.0;
-        let which = if *grid > 0 { format!(", grid {grid}") } else { String::new() };
+        let Record { image, page, grid, status, reason, detail, reading, .. } = self.0;
+        let numbered =
+            |(name, number): (&str, &u32)| if *number > 0 { format!(", {name} {number}") } else { String::new() };
+        let which = [("page", page), ("grid", grid)].map(numbered).concat();
         let look = if *status == Status::Solved { Style::new().green() } else { Style::new().yellow() };
         write!(f, "{}{which}: {}", style(printable(&image.file)).bold(), look.apply_to(status))?;
         // Rounded down, so that nothing is shown as certain.
