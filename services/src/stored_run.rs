@@ -63,6 +63,7 @@ impl ServiceRun {
     /// The images of one batch that have their records, or only one item of it.
     async fn batch(&self, logits: Object, item: Option<u64>) -> anyhow::Result<Vec<ImageRecords>> {
         let mut images = Perceived::frames(&self.s3.read(&logits).await?)?;
+        images.dedup_by(|later, earlier| earlier.join(later));
         images.retain(|image| item.is_none_or(|item| image.image.item == item));
         let Some((first, last)) = images.first().zip(images.last()) else { return Ok(Vec::new()) };
         let mut records =

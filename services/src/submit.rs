@@ -220,6 +220,7 @@ async fn add(
             Some(Work::Batch(batch)) if batch.members.len() < BATCH_IMAGES && room > 0 => batch.members.push(member),
             _ => {
                 work.push(Work::Batch(Batch {
+                    struck_pages: Vec::new(),
                     source: source.to_owned(),
                     container: None,
                     staged: false,

@@ -8,6 +8,7 @@ mod harness;
 mod bounds;
 mod crashes;
 mod outages;
+mod pages;
 mod quality;
 mod released;
 mod security;

@@ -230,7 +230,10 @@ impl System {
             |group: &str, parts: &[&str]| parts.iter().map(|part| status[group][part].as_u64().unwrap()).sum::<u64>();
         assert_eq!(sum("images", &["done", "failed", "waiting"]), sum("images", &["found"]));
         assert_eq!(sum("counts", &["solved", "review", "no_grid", "error"]), records.len() as u64);
-        assert_eq!(sum("images", &["done"]), records.iter().filter(|record| record["grid"] == 0).count() as u64);
+        assert_eq!(
+            sum("images", &["done"]),
+            records.iter().filter(|record| record["page"] == 0 && record["grid"] == 0).count() as u64
+        );
         assert_eq!(self.count("SELECT count(*) FROM tasks JOIN runs ON runs.id = run_id WHERE swept AND tasks.state IN ('queued', 'working')"), 0);
         if self.count("SELECT count(*) FROM runs WHERE NOT swept") == 0 {
             wait_until("the staged copies are gone", || self.stored("/staged/") == 0);

@@ -42,10 +42,9 @@ impl Input {
         self.bytes.as_ref().map_or(0, Vec::len)
     }
 
-    /// A photo that the binary carries, for checking that perception works.
     pub fn sample() -> Self {
         let image = ImageId { source: "built in".to_owned(), file: "sample.jpg".to_owned(), item: 0 };
-        Self { image, version: String::new(), bytes: Ok(include_bytes!("../../../examples/printed.jpg").to_vec()) }
+        Self { image, version: String::new(), bytes: Ok(Self::SAMPLE.to_vec()) }
     }
 
     /// At least one. They share the file, and none is decoded yet.

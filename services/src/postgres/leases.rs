@@ -96,13 +96,12 @@ impl Store {
             == 1)
     }
 
-    /// Set before a suspect image is read, and set back if the worker survives it.
-    pub async fn set_strikes(&self, ticket: Ticket, strikes: u32) -> Result<bool, StoreError> {
-        self.update(
-            ticket,
-            sqlx::query("UPDATE tasks SET strikes = $2 WHERE id = $1").bind(ticket.task).bind(strikes as i32),
-        )
-        .await
+    /// Set before a suspect image or page is read, and set back if the worker survives it.
+    pub async fn set_strikes(&self, ticket: Ticket, strikes: u32, struck_pages: &[u32]) -> Result<bool, StoreError> {
+        let query = sqlx::query(
+            "UPDATE tasks SET strikes = $2, work = jsonb_set(work, '{batch,struck_pages}', $3) WHERE id = $1",
+        );
+        self.update(ticket, query.bind(ticket.task).bind(strikes as i32).bind(Json(struck_pages))).await
     }
 
     /// The items of an archive that are in batches already, in order.
@@ -153,7 +152,7 @@ impl Store {
         self.update(ticket, query.bind(ticket.task).bind(Json(skipped))).await
     }
 
-    /// Passes a batch on to the solver. Only one whose image was `given_up` on keeps its strikes.
+    /// Passes a batch on to the solver. Only one in which an image or a page was `given_up` on keeps a strike.
     pub async fn perceived(
         &self,
         ticket: Ticket,
@@ -162,7 +161,7 @@ impl Store {
         effort: Duration,
     ) -> Result<bool, StoreError> {
         let query = sqlx::query(concat!(
-            "UPDATE tasks SET stage = 'solver', state = 'waiting', due_at = now(), ready_at = now(), logits = $2, strikes = strikes * $3::integer, seconds = $4, ",
+            "UPDATE tasks SET stage = 'solver', state = 'waiting', due_at = now(), ready_at = now(), logits = $2, strikes = $3::integer, seconds = $4, ",
             clean_slate!(),
             " WHERE id = $1"
         ));

@@ -186,7 +186,7 @@ impl Store {
         let steps = [
             // Images that were given up on, for killing workers, get another chance.
             "WITH again AS (
-                 UPDATE tasks SET stage = 'perception', state = 'failed', counts = NULL, logits = NULL
+                 UPDATE tasks SET stage = 'perception', state = 'failed', counts = NULL, logits = NULL, work = work #- '{batch,struck_pages}'
                  WHERE run_id = $1 AND stage = 'solver' AND strikes > 0 RETURNING work->'batch'->>'source' AS source, first_item)
              DELETE FROM records USING again WHERE run_id = $1 AND records.source = again.source AND item = first_item",
             // Staged copies are gone, so ingest must cut those batches again.

@@ -60,6 +60,9 @@ pub struct Batch {
     pub staged: bool,
     /// In the order of their items.
     pub members: Vec<BatchMember>,
+    /// For a long file on trial: the page that a healthy worker was at, each time that one never came back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub struck_pages: Vec<u32>,
 }
 
 impl Batch {
@@ -70,7 +73,12 @@ impl Batch {
             container: self.container.clone(),
             staged: self.staged,
             members: members.to_vec(),
+            struck_pages: Vec::new(),
         }
+    }
+
+    pub fn strikes_of(&self, page: u32) -> u32 {
+        self.struck_pages.iter().filter(|&&struck| struck == page).count() as u32
     }
 }
 

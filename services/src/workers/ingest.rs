@@ -138,7 +138,13 @@ impl Cutter {
             }
         };
         let url = container.url.clone();
-        let batch = Batch { source: self.job.source.clone(), container: Some(container), staged, members };
+        let batch = Batch {
+            source: self.job.source.clone(),
+            container: Some(container),
+            staged,
+            members,
+            struck_pages: Vec::new(),
+        };
         let added = lease.commit(|| context.store.add_batch(ticket, &batch, self.progress)).await;
         if staged && matches!(added, Err(Halt::Lost)) {
             lease.discard_if_unneeded(&url).await;

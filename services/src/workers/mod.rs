@@ -81,10 +81,11 @@ impl Worker {
             info!(device = %runtime.device(), "running the networks");
             METRICS.device.with_label_values(&[runtime.device().to_string()]).set(1);
             let slots = runtime.threads_for(tuning.jobs);
-            let perception = Perception::new(Models::new(runtime.through(|call, make| {
+            let models = Models::new(runtime.through(|call, make| {
                 METRICS.network_batch.observe(call.items as f64);
                 make()
-            })));
+            }));
+            let perception = Perception::new(models, slots);
             consume(Stage::Perception, slots, Box::new(move |lease| Arc::clone(&perception).perceive(lease).boxed()));
         }
         if role.includes(Role::Solver) {

@@ -8,7 +8,7 @@ use ninefold_record::Perceived;
 use crate::workers::lease::{Halt, Lease};
 use crate::workers::metrics::{METRICS, in_s3};
 
-/// Images between two signs of progress.
+/// Pages between two signs of progress.
 const STEP: usize = 32;
 
 pub(crate) async fn solve(lease: Arc<Lease>) -> Result<(), Halt> {
