@@ -39,7 +39,7 @@ class Reader:
     def read(self, image: Image) -> list[Record]:
         """One record for each grid, or one that says why there is none. A bad image gives an `error` record.
 
-        `image` is a path, the bytes of an image file, a PIL image, or a NumPy array of grey, RGB or RGBA pixels.
+        `image` is a path, the bytes of an image or PDF file, a PIL image, or a NumPy array of grey, RGB or RGBA pixels.
         """
         return [Record(fields) for fields in json.loads(self._reader().read(given(image)))]
 

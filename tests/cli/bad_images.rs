@@ -17,7 +17,7 @@ fn each_bad_image_is_one_error_with_its_cause() {
         ("d-huge.jpg", &huge, "too_large"),
         ("e-mangled.jpg", &mangled, "corrupt"),
         ("f-page.jpg", b"<html>404</html>", "unsupported_format"),
-        ("g-scan.pdf", b"%PDF-1.7", "unsupported_format"),
+        ("g-scan.pdf", b"%PDF-1.7", "truncated"),
         ("h-vast.jpg", &photo, "too_large"),
     ];
     cases.iter().for_each(|(name, bytes, _)| scratch.write(&format!("photos/{name}"), bytes));

@@ -6,9 +6,9 @@ use std::process::Command;
 use crate::harness::{Ran, Scratch, column, example, json_lines, tar_of};
 
 /// 700 MB of data, and half a minute of CPU.
-const CAPS: &str = "ulimit -d 700000; ulimit -t 30";
+pub(crate) const CAPS: &str = "ulimit -d 700000; ulimit -t 30";
 
-fn under(caps: &str, scratch: &Scratch, line: &str) -> Ran {
+pub(crate) fn under(caps: &str, scratch: &Scratch, line: &str) -> Ran {
     let (inner, mut shell) = (scratch.command(line), Command::new("sh"));
     shell.args(["-c", &format!("{caps}; exec \"$@\""), "sh"]).arg(inner.get_program()).args(inner.get_args());
     for (name, value) in inner.get_envs() {

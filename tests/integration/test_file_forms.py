@@ -75,6 +75,8 @@ def images():
         "scanned.tiff": saved(colour.convert("YCbCr"), "TIFF", compression="jpeg", quality=92),
         "cmyk.tiff": saved(colour.convert("CMYK"), "TIFF"),
         "two-pages.tiff": saved(grey, "TIFF", save_all=True, append_images=[colour]),
+        "scan.pdf": saved(colour, "PDF", resolution=300, quality=92),
+        "grey-scan.pdf": saved(grey, "PDF", quality=92),
         "plain.bmp": saved(colour, "BMP"),
         "plain.gif": saved(colour, "GIF"),
         "a-png-called.jpg": saved(grey, "PNG"),
@@ -86,7 +88,6 @@ def unread():
     """By a word that the record must have."""
     small = Image.new("RGB", (64, 64))
     return {
-        "PDF": saved(small, "PDF"),
         "AVIF": saved(small, "AVIF"),
         "RAW": saved(small, "TIFF", tiffinfo={50706: b"\1\4\0\0"}),
     }
@@ -173,7 +174,7 @@ def test_a_format_that_is_not_read_is_named(read):
     _, records, _ = read("unread", {f"{word}.jpg": content for word, content in unread().items()})
     assert [(record["reason"], record["file"][:-4] in record["detail"]) for record in records] == [
         ("unsupported_format", True)
-    ] * 3
+    ] * len(unread())
 
 
 def test_every_form_of_archive_is_opened_and_nothing_is_passed_over_in_silence(read):

@@ -118,8 +118,8 @@ pub(crate) fn decoding<T>(work: impl FnOnce() -> Result<T, DecodeError>) -> Resu
         let reason = match error {
             DecodeError::Empty => Reason::EmptyFile,
             DecodeError::Unsupported(_) => Reason::UnsupportedFormat,
-            DecodeError::Truncated => Reason::Truncated,
-            DecodeError::Corrupt(_) => Reason::Corrupt,
+            DecodeError::Truncated | DecodeError::TruncatedPdf => Reason::Truncated,
+            DecodeError::Corrupt(_) | DecodeError::CorruptPdf(_) => Reason::Corrupt,
             DecodeError::TooLarge(_) => Reason::TooLarge,
         };
         Failure::new(reason, error)

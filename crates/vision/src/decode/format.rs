@@ -9,6 +9,7 @@ use super::tiff::{Tiff, is_camera_raw};
 pub(super) enum Format {
     Common(ImageFormat),
     Heic,
+    Pdf,
 }
 
 impl Format {
@@ -20,7 +21,6 @@ impl Format {
             bytes.get(8..bytes.len().min(40)).filter(|_| has(4, b"ftyp")).unwrap_or_default().as_chunks::<4>().0;
         match image::guess_format(bytes) {
             _ if bytes.is_empty() => Err(DecodeError::Empty),
-            _ if has(0, b"%PDF-") => unsupported("PDF"),
             _ if has(0, b"\xff\x0a") || has(4, b"JXL ") => unsupported("JPEG XL"),
             _ if brands.contains(b"avif") || brands.contains(b"avis") => unsupported("AVIF"),
             _ if brands.contains(b"crx ") || is_camera_raw(bytes) => unsupported("Camera RAW"),
@@ -28,8 +28,10 @@ impl Format {
             _ if Tiff::of(bytes).is_some() => Ok(Self::Common(ImageFormat::Tiff)),
             Ok(format) if format.reading_enabled() => Ok(Self::Common(format)),
             Ok(format) => unsupported(&format!("{format:?}").to_uppercase()),
+            // Viewers overlook what some servers put in front.
+            Err(_) if bytes.windows(5).take(1024).any(|mark| mark == b"%PDF-") => Ok(Self::Pdf),
             Err(_) => {
-                Err(DecodeError::Unsupported("the file is not a JPEG, PNG, WebP, HEIC, TIFF, BMP or GIF image".into()))
+                Err(DecodeError::Unsupported("the file is not a JPEG, PNG, WebP, HEIC, TIFF, BMP, GIF or PDF".into()))
             }
         }
     }

@@ -26,6 +26,12 @@ pub(super) fn picture(bytes: &[u8]) -> Result<Picture, DecodeError> {
     }
 }
 
+/// Whether the file ends before its image does. One that ends in its marker is not decoded.
+pub(super) fn is_cut(bytes: &[u8]) -> bool {
+    !bytes.trim_ascii_end().ends_with(END_MARKER)
+        && matches!(memory(bytes).and_then(|_| picture(bytes)), Err(DecodeError::Truncated))
+}
+
 /// Whether the scans that have begun cover every coefficient of every plane, down to its last bit.
 fn has_every_scan(mut bytes: &[u8]) -> bool {
     let (mut planes, mut covered) = (0, 0);

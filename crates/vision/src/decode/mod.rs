@@ -6,6 +6,7 @@ mod format;
 mod heif;
 mod jpeg;
 mod overlaid;
+mod pdf;
 #[cfg(test)]
 mod tests;
 mod tiff;
@@ -19,6 +20,7 @@ use self::backdrop::on_a_backdrop;
 pub use self::common::is_shown_as_stored;
 use self::format::Format;
 use self::overlaid::Overlaid;
+use self::pdf::{Pdf, PdfPage};
 use self::tiff::Tiff;
 use crate::Picture;
 
@@ -34,8 +36,12 @@ pub enum DecodeError {
     Unsupported(String),
     #[error("the file ends before the image does")]
     Truncated,
+    #[error("the PDF is damaged: its end is missing, as when a download is cut short")]
+    TruncatedPdf,
     #[error("the image is damaged: {0}")]
     Corrupt(String),
+    #[error("the PDF is damaged: {0}")]
+    CorruptPdf(String),
     #[error("{0}")]
     TooLarge(String),
 }
@@ -47,9 +53,11 @@ pub struct Document {
 }
 
 enum Pages {
-    One(Format),
+    Common(ImageFormat),
+    Heic,
     /// Each one's header.
     Tiff(Vec<Vec<u8>>),
+    Pdf(Pdf),
 }
 
 /// A page that is within the limits, and has yet to be decoded.
@@ -63,6 +71,7 @@ enum Encoding<'a> {
     Jpeg(&'a [u8]),
     Common(Overlaid<'a>, ImageFormat),
     Heic(&'a [u8]),
+    Pdf(PdfPage),
 }
 
 /// The image, or its first page.
@@ -79,7 +88,9 @@ impl Document {
     pub fn open(file: Arc<Vec<u8>>) -> Result<Self, DecodeError> {
         let pages = match (Format::of(&file)?, Tiff::of(&file)) {
             (_, Some(tiff)) => Pages::Tiff(tiff.headers().take(MAX_PAGES as usize + 1).collect()),
-            (format, None) => Pages::One(format),
+            (Format::Common(format), _) => Pages::Common(format),
+            (Format::Heic, _) => Pages::Heic,
+            (Format::Pdf, _) => Pages::Pdf(Pdf::open(Arc::clone(&file))?),
         };
         let document = Self { file, pages };
         if document.page_count() == 0 { Err(DecodeError::Truncated) } else { Ok(document) }
@@ -92,8 +103,9 @@ impl Document {
     /// At least one. Past [`MAX_PAGES`], one page that fails stands for the rest.
     pub fn page_count(&self) -> u32 {
         let count = match &self.pages {
-            Pages::One(_) => 1,
             Pages::Tiff(headers) => headers.len(),
+            Pages::Pdf(pdf) => pdf.page_count(),
+            _ => 1,
         };
         count.min(MAX_PAGES as usize + 1) as u32
     }
@@ -111,9 +123,10 @@ impl Document {
                 return Err(DecodeError::TooLarge(format!("only the first {MAX_PAGES} pages of a file are read")));
             }
             Pages::Tiff(headers) => common(headers[number as usize].as_slice(), ImageFormat::Tiff),
-            Pages::One(Format::Common(ImageFormat::Jpeg)) => (jpeg::memory(file)?, Encoding::Jpeg(file)),
-            Pages::One(Format::Common(format)) => common(&[], *format),
-            Pages::One(Format::Heic) => (heif::memory(file)?, Encoding::Heic(file)),
+            Pages::Common(ImageFormat::Jpeg) => (jpeg::memory(file)?, Encoding::Jpeg(file)),
+            Pages::Common(format) => common(&[], *format),
+            Pages::Pdf(pdf) => pdf.page(number as usize).map(|page| (page.memory, Encoding::Pdf(page)))?,
+            Pages::Heic => (heif::memory(file)?, Encoding::Heic(file)),
         };
         Ok(EncodedPage { memory, encoding })
     }
@@ -144,6 +157,7 @@ impl EncodedPage<'_> {
             Encoding::Jpeg(file) => common::image(Overlaid::new(&[], file), ImageFormat::Jpeg)?,
             Encoding::Common(page, format) => common::image(page, format)?,
             Encoding::Heic(file) => upright(heif::heic(file)?),
+            Encoding::Pdf(page) => upright(page.draw()?),
         };
         Ok((if image.color().has_alpha() { on_a_backdrop(&image.into_rgba8()).into() } else { image }, orientation))
     }
