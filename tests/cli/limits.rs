@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-use crate::harness::{Ran, Scratch, column, example, json_lines, tar_of};
+use crate::harness::{Ran, Scratch, column, example, json_lines, mirrored, tar_of};
 
 /// 700 MB of data, and half a minute of CPU.
 pub(crate) const CAPS: &str = "ulimit -d 700000; ulimit -t 30";
@@ -58,6 +58,32 @@ fn images_that_claim_too_many_pixels_are_refused_by_their_headers() {
     scratch.write("in/a.png", [&b"\x89PNG\r\n\x1a\n\0\0\0\x0d"[..], &chunk, b"\0\0\0\0IDAT\x35\xaf\x06\x1e"].concat());
     scratch.write("in/b.gif", b"GIF89a\xff\xff\xff\xff\0\0\0,\0\0\0\0\xff\xff\xff\xff\0\x02\x01\x44\0;");
     assert_eq!(column(&json_lines(&under(CAPS, &scratch, "run in --json").stdout), "reason"), ["too_large"; 2]);
+}
+
+#[test]
+fn a_progressive_jpeg_or_a_colour_profile_cannot_take_gigabytes() {
+    let (scratch, mut jpeg) = (Scratch::new(), Vec::new());
+    let mut encoder = jpeg_encoder::Encoder::new(&mut jpeg, 90);
+    encoder.set_progressive(true);
+    encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::R_4_4_4);
+    encoder.encode(&[0; 192], 8, 8, jpeg_encoder::ColorType::Rgb).unwrap();
+    let frame = jpeg.windows(2).position(|marker| marker == b"\xff\xc2").unwrap();
+    jpeg[frame + 5..frame + 9].copy_from_slice([15_800_u16.to_be_bytes(); 2].as_flattened());
+    scratch.write("in/a.jpg", &jpeg);
+    scratch.write("in/b.jpg", [jpeg, vec![0; 2 << 20]].concat());
+
+    // A gigabyte of zeros, from one block that is repeated.
+    let (mut packer, mut block) =
+        (flate2::Compress::new(flate2::Compression::best(), false), Vec::with_capacity(1 << 20));
+    packer.compress_vec(&vec![0; 1 << 20], &mut block, flate2::FlushCompress::Full).unwrap();
+    let chunk = [&b"iCCPvast\0\0\x78\x9c"[..], &block.repeat(1024)].concat();
+    let (mut checksum, png) = (flate2::Crc::new(), mirrored(&mirrored(&example("printed.jpg"))));
+    checksum.update(&chunk);
+    let (length, checksum) = ((chunk.len() as u32 - 4).to_be_bytes(), checksum.sum().to_be_bytes());
+    scratch.write("in/c.png", [&png[..33], &length, &chunk, &checksum, &png[33..]].concat());
+
+    let ran = under(CAPS, &scratch, "run in --json");
+    assert_eq!(column(&json_lines(&ran.stdout), "reason"), ["truncated", "too_large", "null"], "{}", ran.stderr);
 }
 
 #[test]

@@ -6,6 +6,9 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Li
 use super::overlaid::Overlaid;
 use super::{DecodeError, MAX_PIXELS, check_size, tiff};
 
+/// What a PNG's colour profile and text may unpack to. A larger profile is passed over, as all profiles are.
+const PNG_METADATA: u64 = 16 << 20;
+
 /// The ending, `jpg` or `png`, of a file that any program shows just as a viewer does.
 pub fn is_shown_as_stored(bytes: &[u8]) -> Option<&'static str> {
     let format =
@@ -39,7 +42,7 @@ pub(super) fn image(file: Overlaid, format: ImageFormat) -> Result<(DynamicImage
 
 fn decoder(file: Overlaid, format: ImageFormat) -> Result<impl ImageDecoder, DecodeError> {
     let mut reader = ImageReader::with_format(file, format);
-    reader.limits(at_most(MAX_PIXELS * 8));
+    reader.limits(at_most(if format == ImageFormat::Png { PNG_METADATA } else { MAX_PIXELS * 8 }));
     let decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
     check_size(width, height).map(|_| decoder)

@@ -13,6 +13,8 @@ use crate::Picture;
 use crate::channel::Channel;
 
 const END_MARKER: &[u8] = b"\xff\xd9";
+/// 200 megapixels with the usual halved colours take 900 MB.
+const MAX_PROGRESSIVE_BYTES: u64 = 1 << 30;
 
 type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
 
@@ -60,11 +62,26 @@ fn last_scan_is_whole(bytes: &[u8]) -> bool {
 
 /// About the most bytes that decoding holds, going by the header.
 pub(super) fn memory(bytes: &[u8]) -> Result<u64, DecodeError> {
-    let decoder = headers(bytes)?;
+    let mut decoder = headers(bytes)?;
     let header = decoder.info().expect("the headers are decoded");
+    let pixels = u64::from(header.width) * u64::from(header.height);
+    let planes = decoder.raw_output().layout();
+    let samples = planes.map_or(pixels * u64::from(header.components), |planes| {
+        planes.iter().map(|plane| (plane.width * plane.height) as u64).sum()
+    });
+    // Each block of 64 samples takes at least one bit.
+    if (bytes.len() as u64) < samples / (64 * 8) {
+        return Err(DecodeError::Truncated);
+    }
     // A progressive file's coefficients are all kept until its last scan.
-    let depth = if has_brightness(&decoder) { 4 } else { 7 } + if header.sof.is_progressive() { 6 } else { 0 };
-    Ok(u64::from(header.width) * u64::from(header.height) * depth)
+    let coefficients = if header.sof.is_progressive() { 2 * samples } else { 0 };
+    if coefficients + samples > MAX_PROGRESSIVE_BYTES && coefficients > 0 {
+        return Err(DecodeError::TooLarge(format!(
+            "a progressive JPEG of {} by {} pixels takes over 1 GiB to decode, which is the limit; save it as a baseline JPEG",
+            header.width, header.height
+        )));
+    }
+    Ok(coefficients + pixels * if has_brightness(&decoder) { 4 } else { 7 })
 }
 
 fn headers(bytes: &[u8]) -> Result<Decoder<'_>, DecodeError> {
