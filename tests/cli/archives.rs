@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Scratch, column, example, tar_of};
+use crate::harness::{Scratch, column, example, files_in, repository, tar_of};
 
 const FORMATS: [&str; 6] = ["tar", "tar.gz", "tar.bz2", "tar.xz", "tar.zst", "zip"];
 
@@ -62,11 +62,105 @@ fn names_may_repeat_and_what_is_no_image_is_counted() {
         scratch.write(name, bytes);
         let summary: Value = serde_json::from_str(&scratch.ok(&format!("run {name} --out {name}.run --json"))).unwrap();
         let records = scratch.records(&format!("{name}.run"));
-        assert_eq!(column(&records, "file"), ["a.jpg", "a.jpg", &long, "unnamed"]);
-        assert_eq!(column(&records, "item"), ["0", "3", "4", "5"]);
+        assert_eq!(column(&records, "file"), ["a.jpg", "a.jpg", &long, "unnamed", "inner.tar/inner.jpg"]);
+        assert_eq!(column(&records, "item"), ["0", "3", "4", "5", "7"]);
         assert_ne!(records[0]["digits"], records[1]["digits"]);
-        assert_eq!(summary["skipped"], json!({"nested_archive": 1, "system": 1, "text": 1}));
+        assert_eq!(summary["skipped"], json!({"system": 1, "text": 1}));
     }
+}
+
+#[test]
+fn archives_inside_archives_are_read_three_levels_down_and_their_photos_are_found_again() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    let fourth = tar_of(&[("lost.jpg", &photo)]);
+    let third = deflated_zip_of(&[("4.tar", &fourth), ("deep.jpg", &example("handwritten.jpg"))]);
+    let second = zstd::encode_all(tar_of(&[("3.zip", &third)]).as_slice(), 1).unwrap();
+    let log = zstd::encode_all(&b"done"[..], 1).unwrap();
+    let first = deflated_zip_of(&[("unnamed", &second), ("log.zst", &log)]);
+    scratch.write("in.tar", tar_of(&[("1.zip", &first), ("own.jpg", &photo)]));
+
+    let summary = scratch.json("run in.tar --out run");
+
+    let records = scratch.records("run");
+    assert_eq!(column(&records, "file"), ["own.jpg", "1.zip/unnamed/3.zip/deep.jpg"]);
+    assert_eq!(column(&records, "item"), ["1", "6"]);
+    assert_eq!(summary["skipped"], json!({"nested_archive:1.zip/unnamed/3.zip/4.tar": 1, "other": 1}));
+    scratch.ok("export run --format imagefolder --out set");
+    assert!(files_in(&scratch.path("set")).iter().any(|(_, bytes)| *bytes == example("handwritten.jpg")));
+}
+
+#[test]
+fn a_damaged_inner_archive_is_named_and_costs_only_itself() {
+    let (scratch, sound) = (Scratch::new(), deflated_zip_of(&[("a.jpg", &example("printed.jpg"))]));
+    scratch.write("in.zip", deflated_zip_of(&[("cut.zip", &sound[..900]), ("sound.zip", &sound)]));
+    scratch.run("run in.zip --out run").assert_fails(3, "in \"cut.zip\", the archive is damaged");
+    assert_eq!(column(&scratch.records("run"), "file"), ["sound.zip/a.jpg"]);
+}
+
+#[test]
+fn names_in_a_zip_are_read_from_the_unicode_field_or_as_code_page_437() {
+    let (scratch, mut zip) = (Scratch::new(), rawzip::ZipArchiveWriter::new(Vec::new()));
+    for (name, made_for) in [("R_tsel.jpg", "none"), ("__.jpg", "__.jpg"), ("renamed.jpg", "other.jpg")] {
+        let mut checksum = flate2::Crc::new();
+        checksum.update(made_for.as_bytes());
+        let field = [&[1][..], &checksum.sum().to_le_bytes(), "数独.jpg".as_bytes()].concat();
+        let id = rawzip::extra_fields::ExtraFieldId::INFO_ZIP_UNICODE_PATH;
+        let file = zip.new_file(name).extra_field(id, &field, rawzip::Header::default()).unwrap();
+        let (mut entry, config) = file.start().unwrap();
+        let descriptor = config.wrap(&mut entry).finish().unwrap().1;
+        entry.finish(descriptor).unwrap();
+    }
+    let mut zip = zip.finish().unwrap();
+    while let Some(at) = zip.windows(6).position(|name| name == b"R_tsel") {
+        zip[at + 1] = 0x84;
+    }
+    scratch.write("in.zip", zip);
+    scratch.ok("run in.zip --out run");
+    assert_eq!(column(&scratch.records("run"), "file"), ["Rätsel.jpg", "数独.jpg", "renamed.jpg"]);
+}
+
+/// 7-Zip has made them, of `a/puzzle.bmp` and `notes.txt`; `locked.7z` with a password.
+fn made_by_7_zip(name: &str) -> Vec<u8> {
+    std::fs::read(repository().join("tests/forms").join(name)).unwrap()
+}
+
+#[test]
+fn what_7_zip_writes_is_read_or_refused_for_its_real_cause() {
+    let scratch = Scratch::new();
+    for name in ["solid.7z", "deflate64.zip"] {
+        scratch.write(name, made_by_7_zip(name));
+        assert_eq!(scratch.json(&format!("run {name} --out {name}.run"))["skipped"], json!({"text": 1}));
+        let records = scratch.records(&format!("{name}.run"));
+        assert_eq!([column(&records, "file"), column(&records, "status")], [["a/puzzle.bmp"], ["solved"]]);
+        scratch.ok(&format!("export {name}.run --format grids --out {name}.set"));
+        scratch.write(name, &made_by_7_zip(name)[..600]);
+        scratch.run(&format!("run {name}")).assert_fails(3, "as when a download is cut short");
+    }
+    scratch.write("locked.7z", made_by_7_zip("locked.7z"));
+    scratch.run("run locked.7z").assert_fails(3, "the archive is encrypted");
+}
+
+#[test]
+fn archives_that_are_not_opened_are_named() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    let mut last_part = deflated_zip_of(&[("a.jpg", &photo)]).split_off(500);
+    let part_number = last_part.len() - 18;
+    last_part[part_number] = 1;
+    scratch.write("in/a.jpg", &photo);
+    scratch.write("in/download", b"Rar!\x1a\x07\x01\0");
+    scratch.write("in/parts.z01", b"PK\x07\x08PK\x03\x04");
+    scratch.write("in/parts.zip", &last_part);
+    scratch.write("in/outer.tar", tar_of(&[("disc.iso", b""), ("b.7z.001", b""), ("c.zip", &last_part)]));
+
+    let summary = scratch.ok("run in --out run");
+
+    assert!(summary.contains("(other_archive 1, rar_archive 1, split_archive 4)"), "{summary}");
+    for named in
+        ["in/download: RAR", "in/parts.z01: archives that are split", "in/parts.zip: ", "disc.iso: ", "c.zip: "]
+    {
+        assert!(summary.contains(&format!("Not opened: {named}")), "{summary}");
+    }
+    scratch.run("run in/download").assert_fails(2, "RAR archives are not supported; unpack it");
 }
 
 #[test]

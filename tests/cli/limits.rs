@@ -37,6 +37,7 @@ fn archives_that_expand_without_end_are_refused_and_keep_what_came_before() {
     let scratch = Scratch::new();
     for (archive, message) in [
         (bomb(tar::EntryType::Regular, 60 << 30, 0), "over 200 times its size"),
+        (tar_of(&[("inner.tar.zst", &bomb(tar::EntryType::Regular, 60 << 30, 0))]), "over 200 times its size"),
         (bomb(tar::EntryType::Regular, 0, 0), "megabytes of zeros"),
         (bomb(tar::EntryType::GNULongName, 60 << 30, b'a'), "or a name that long"),
         (bomb(tar::EntryType::Directory, 60 << 30, 0), "no file is as large as one"),

@@ -122,6 +122,7 @@ def archives():
         [("a.jpg", PHOTO)],
         [("a.jpg", PHOTO), ("__MACOSX/._a.jpg", b"\0\5"), (".DS_Store", b"\0"), ("._b.jpg", b"\0\5")],
     )
+    inner = [("inner.zip", zipped(one, io.BytesIO())), ("old.rar", b"Rar!")]
     return {
         "zip64.zip": (zipped(one, io.BytesIO(), force_zip64=True), ["a.jpg"]),
         "streamed.zip": (zipped(one, Pipe()), ["a.jpg"]),
@@ -134,8 +135,8 @@ def archives():
         "joined.tgz": (gzip.compress(tar(one)) + gzip.compress(tar([("b.jpg", PHOTO)])), ["a.jpg", "b.jpg"]),
         "padded.tar.gz": (gzip.compress(tar(one)) + bytes(5000), ["a.jpg"]),
         "shard.tar": (
-            tar([*one, ("a.json", b"{}"), ("a.cls", b"1"), ("inner.zip", zipped(one, io.BytesIO()))]),
-            ["a.jpg"],
+            tar([*one, ("a.json", b"{}"), ("a.cls", b"1"), *inner]),
+            ["a.jpg", "inner.zip/a.jpg"],
         ),
     }
 
@@ -180,12 +181,12 @@ def test_a_format_that_is_not_read_is_named(read):
 def test_every_form_of_archive_is_opened_and_nothing_is_passed_over_in_silence(read):
     forms = archives()
     ran, records, status = read("archives", {name: content for name, (content, _) in forms.items()})
-    assert ran.returncode == 0 and "Archives inside an archive are not opened" in ran.stdout
+    assert ran.returncode == 0 and "Not opened: old.rar: RAR" in ran.stdout
     assert sorted((record["source"], record["file"]) for record in records) == sorted(
         (f"archives/{name}", file) for name, (_, files) in forms.items() for file in files
     )
     assert {record["digits"] for record in records} == {LABEL["digits"]}
-    assert status["skipped"] == {"nested_archive": 1, "system": 3, "text": 2}
+    assert status["skipped"] == {"rar_archive:old.rar": 1, "system": 3, "text": 2}
 
 
 def test_encrypted_and_swelling_archives_are_named_and_cost_nothing_else(read):

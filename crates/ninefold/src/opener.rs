@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use ninefold_record::{Decisions, Reviewed, RunFolder, SourceName, StoredRun};
-use ninefold_sources::{Contents, LocalStorage, Piped, Source, Storage, escaped_name};
+use ninefold_sources::{Contents, LocalStorage, Piped, Source, Storage, escaped_name, unopened_archives};
 
 use crate::Error;
 use crate::folder_run::FolderRun;
@@ -61,7 +61,8 @@ impl Opener {
         let has_any = sources.iter().any(|source| !source.contents.is_empty());
         for (given, Source { name, contents, .. }) in given.iter().zip(&sources) {
             if contents.is_empty() && contents.problems.is_empty() && !(has_any && Path::new(given).is_file()) {
-                return Err(Error::Refused(format!("{name} is not an image or an archive, and holds none")));
+                let holds_none = || format!("{name} is not an image or an archive, and holds none");
+                return Err(Error::Refused(unopened_archives(&contents.skipped).next().unwrap_or_else(holds_none)));
             }
         }
         let mut names = HashMap::new();

@@ -1,24 +1,10 @@
 //! Sorts the files of a source into loose images, archives and the rest.
 
-use std::collections::BTreeMap;
 use std::io;
 
 use ninefold_record::SourceName;
 
-use crate::{ArchiveFormat, FileEntry, Kind, Listing, Skipped, Storage, read_each};
-
-/// How many files were passed over, by kind.
-pub type SkipCounts = BTreeMap<String, u64>;
-
-impl Skipped {
-    pub fn count(self, counts: &mut SkipCounts) {
-        *counts.entry(self.to_string()).or_default() += 1;
-    }
-}
-
-pub fn add_skips(counts: &mut SkipCounts, more: &SkipCounts) {
-    more.iter().for_each(|(kind, count)| *counts.entry(kind.clone()).or_default() += count);
-}
+use crate::{ArchiveFormat, FileEntry, Kind, Listing, SkipCounts, Storage, read_each};
 
 /// Something that the user has named, and what it holds.
 pub struct Source {
@@ -78,7 +64,7 @@ impl Contents {
             {
                 Ok(Kind::Image) => contents.images.push(entry),
                 Ok(Kind::Archive(format)) => contents.archives.push(Archive { source: path(), entry, format }),
-                Ok(Kind::Skipped(skipped)) => skipped.count(&mut contents.skipped),
+                Ok(Kind::Skipped(skipped)) => skipped.count(&path(), &mut contents.skipped),
                 Err(cause) if single => return Err(cause),
                 Err(cause) => contents.problems.push(format!("{}: {cause}", path())),
             }

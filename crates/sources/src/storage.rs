@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::io::{self, Read, Seek};
 
-use crate::archive::decompressed;
-use crate::kind::HEAD;
-use crate::{ArchiveFormat, Compression, Kind, Skipped};
+use crate::archive::is_split_zip;
+use crate::kind::head_of;
+use crate::{ArchiveFormat, Kind, Skipped};
 
 /// The largest image file that is read. A 200-megapixel photo takes a quarter of it as a JPEG.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -54,10 +54,6 @@ pub trait Storage: Send + Sync {
     }
 
     fn kind_by_content(&self, entry: &FileEntry) -> io::Result<Kind> {
-        let head_of = |file: &mut dyn Read| {
-            let mut head = Vec::with_capacity(HEAD);
-            file.take(HEAD as u64).read_to_end(&mut head).map(|_| head)
-        };
         let is_named_as_archive = ArchiveFormat::by_name(&entry.name).is_some();
         let mut file = match self.open(entry) {
             Err(error) if error.kind() == io::ErrorKind::NotFound && !is_named_as_archive => {
@@ -67,13 +63,10 @@ pub trait Storage: Send + Sync {
         };
         let head = head_of(&mut file)?;
         match Kind::by_content(&entry.name, &head) {
-            // Logs and labels are compressed too.
-            kind @ Kind::Archive(ArchiveFormat::Tar(compression)) if !is_named_as_archive => {
-                let inside = head_of(&mut decompressed(head.as_slice().chain(file), compression)?)?;
-                let is_tar = Kind::by_content("", &inside) == Kind::Archive(ArchiveFormat::Tar(Compression::None));
-                Ok(if is_tar { kind } else { Kind::Skipped(Skipped::Other) })
+            Kind::Archive(ArchiveFormat::Zip) if !head.starts_with(b"PK\x03\x04") && is_split_zip(&mut file)? => {
+                Ok(Kind::Skipped(Skipped::SplitArchive))
             }
-            kind => Ok(kind),
+            kind => kind.confirmed(&entry.name, head.as_slice().chain(file)),
         }
     }
 }

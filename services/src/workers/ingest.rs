@@ -1,6 +1,6 @@
 //! The ingest worker: cuts an archive into batches.
 //!
-//! Members of plain tars and zips are left where they are, to be read by byte range. Those of a compressed tar are
+//! Members of plain tars and zips are left where they are, to be read by byte range. All others are
 //! copied into staged objects. Items that are in a batch already are passed over, which is how ingest resumes.
 
 use std::io::{self, Read, Seek, SeekFrom};

@@ -11,7 +11,7 @@ use crate::cli::exit::usage;
 
 #[derive(clap::Args)]
 pub(crate) struct SourceArgs {
-    /// Images, folders, and tar (plain, gz, bz2, xz, zst) or zip archives; local, or as s3://bucket/key
+    /// Images, PDFs, folders, and tar (plain, gz, bz2, xz, zst), zip or 7z archives; local, or as s3://bucket/key
     #[arg(required = true, value_name = "SOURCE")]
     pub sources: Vec<OsString>,
     #[command(flatten)]

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use indicatif::HumanCount;
 use ninefold_record::{Status, Tally};
-use ninefold_sources::{SkipCounts, Skipped};
+use ninefold_sources::{SkipCounts, Skipped, skips_by_kind, unopened_archives};
 
 use crate::cli::exit::printable;
 
@@ -33,14 +33,11 @@ impl Display for Summary<'_> {
             line(
                 &"skipped",
                 self.skipped.values().sum(),
-                self.skipped.iter().map(|(kind, count)| part(kind, count)).collect(),
+                skips_by_kind(self.skipped).iter().map(|(kind, count)| part(kind, count)).collect(),
             )?;
         }
-        if self.skipped.contains_key(&Skipped::NestedArchive.to_string()) {
-            writeln!(
-                f,
-                "Archives inside an archive are not opened. Unpack the outer one, and give Ninefold the folder."
-            )?;
+        for archive in unopened_archives(self.skipped) {
+            writeln!(f, "Not opened: {}", printable(&archive))?;
         }
         if self.skipped.contains_key(&Skipped::Link.to_string()) {
             writeln!(

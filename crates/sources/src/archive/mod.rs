@@ -1,7 +1,9 @@
-//! Streams the members of tar and zip archives, in order.
+//! Streams the members of tar, zip and 7z archives, in order.
 
 mod cursor;
+mod nested;
 mod readers;
+mod seven_zip;
 mod tar;
 mod zip;
 
@@ -12,11 +14,13 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 
 pub use self::cursor::Archives;
+use self::nested::Nest;
 use self::readers::{Guarded, Gunzip, Tracked};
-use crate::kind::HEAD;
+pub(crate) use self::zip::is_split_zip;
+use crate::kind::head_of;
 use crate::{ArchiveFormat, Compression, Kind, SkipCounts, Skipped, read_limited};
 
-/// An archive's files may add up to this many times its own size, on top of this many bytes. Photos hardly compress,
+/// An archive's files, with those of the archives in it, may add up to this many times its own size, on top of this many bytes. Photos hardly compress,
 /// and bitmaps of printed pages by a few dozen times.
 const MAX_EXPANSION: (u64, u64) = (200, 1 << 30);
 
@@ -27,6 +31,11 @@ pub enum ArchiveError {
     Io(io::Error),
     #[error("the archive is damaged {place}: {cause}")]
     Damaged { place: String, cause: String },
+    /// All the others have been read.
+    #[error("the archive is damaged at {names}: {cause}")]
+    DamagedMembers { names: String, cause: String },
+    #[error("in {name:?}, {cause}")]
+    Within { name: String, cause: Box<Self> },
     #[error("the archive's files add up to over {} times its size, which is the limit; if it is sound, unpack it, and give Ninefold the folder", MAX_EXPANSION.0)]
     Expands,
     #[error("it holds no image")]
@@ -50,6 +59,7 @@ pub struct Extent {
 pub enum Packing {
     Stored,
     Deflate,
+    Deflate64,
 }
 
 impl Packing {
@@ -57,14 +67,16 @@ impl Packing {
         match self {
             Self::Stored => Box::new(packed),
             Self::Deflate => Box::new(flate2::read::DeflateDecoder::new(packed)),
+            Self::Deflate64 => Box::new(deflate64::Deflate64Decoder::new(packed)),
         }
     }
 }
 
 /// A file in an archive.
 pub struct Member<'a> {
-    /// Its position among the archive's files, from 0. Folders do not count.
+    /// Its position among the archive's files, from 0. Folders do not count, and the files of inner archives come last.
     pub item: u64,
+    /// After the path of the inner archive that it is in, if any.
     pub name: String,
     pub size: u64,
     /// `None` for an image.
@@ -73,14 +85,23 @@ pub struct Member<'a> {
     pub progress: u64,
     /// `None` where it cannot be read without what comes before it.
     pub extent: Option<Extent>,
+    /// If it looks like an archive itself.
+    format: Option<ArchiveFormat>,
     head: Vec<u8>,
     rest: &'a mut dyn Read,
 }
 
+type Visit<'a> = &'a mut dyn FnMut(&mut Member) -> io::Result<ControlFlow<()>>;
+
 impl Member<'_> {
+    fn reader(&mut self) -> impl Read {
+        self.head.as_slice().chain(&mut self.rest)
+    }
+
     /// Its bytes, or `None` if there are too many.
     pub fn read(&mut self) -> io::Result<Option<Vec<u8>>> {
-        let bytes = read_limited(self.head.as_slice().chain(&mut self.rest), self.size)?;
+        let size = self.size;
+        let bytes = read_limited(self.reader(), size)?;
         match bytes {
             Some(bytes) if (bytes.len() as u64) < self.size => {
                 Err(io::Error::other("it ends in the middle of that file"))
@@ -102,7 +123,7 @@ pub fn read_images(
     let mut has_images = false;
     let walked = read_archive(reader, format, &mut |member| match member.skipped {
         Some(kind) => {
-            kind.count(skipped);
+            kind.count(&member.name, skipped);
             Ok(ControlFlow::Continue(()))
         }
         None => {
@@ -119,19 +140,26 @@ pub fn read_archive(
     format: ArchiveFormat,
     visit: &mut dyn FnMut(&mut Member) -> io::Result<ControlFlow<()>>,
 ) -> Result<ControlFlow<()>, ArchiveError> {
+    let length = reader.seek(SeekFrom::End(0)).map_err(ArchiveError::Io)?;
+    let room = Some(length.saturating_mul(MAX_EXPANSION.0).saturating_add(MAX_EXPANSION.1));
+    Nest { visit, count: Count { room, next_item: 0 } }.read(reader, format)
+}
+
+/// The same for its own files alone, whatever those are.
+fn read_level(
+    mut reader: impl Read + Seek,
+    format: ArchiveFormat,
+    count: &mut Count,
+    visit: Visit,
+) -> Result<ControlFlow<()>, ArchiveError> {
     let length =
         reader.seek(SeekFrom::End(0)).and_then(|length| reader.rewind().map(|()| length)).map_err(ArchiveError::Io)?;
     let (position, mut fault) = (Cell::new(0), None);
     let mut reader = Tracked { inner: Guarded { inner: reader, fault: &mut fault }, position: &position };
-    let mut walk = Walk {
-        visit,
-        position: &position,
-        room: Some(length.saturating_mul(MAX_EXPANSION.0).saturating_add(MAX_EXPANSION.1)),
-        next_item: 0,
-        place: "at its start".to_owned(),
-    };
+    let mut walk = Walk { visit, position: &position, count, place: Walk::AT_START.to_owned() };
     let walked = match format {
         ArchiveFormat::Zip => walk.zip(reader),
+        ArchiveFormat::SevenZip => walk.seven_zip(reader),
         ArchiveFormat::Tar(Compression::None) => {
             walk.plain_tar(&mut reader, length).map_err(|cause| walk.damaged(cause))
         }
@@ -139,7 +167,7 @@ pub fn read_archive(
             .and_then(|stream| walk.compressed_tar(stream))
             .map_err(|cause| walk.damaged(cause)),
     };
-    fault.map_or(walk.room.ok_or(ArchiveError::Expands).and(walked), |fault| Err(ArchiveError::Io(fault)))
+    fault.map_or(walk.count.room.ok_or(ArchiveError::Expands).and(walked), |fault| Err(ArchiveError::Io(fault)))
 }
 
 pub(crate) fn decompressed<'a>(reader: impl Read + 'a, compression: Compression) -> io::Result<Box<dyn Read + 'a>> {
@@ -158,17 +186,29 @@ pub(crate) fn decompressed<'a>(reader: impl Read + 'a, compression: Compression)
     })
 }
 
-struct Walk<'a> {
-    visit: &'a mut dyn FnMut(&mut Member) -> io::Result<ControlFlow<()>>,
-    position: &'a Cell<u64>,
-    /// The bytes that its files may still add up to. `None` once they are past that.
+/// What runs on through an archive and those inside it.
+struct Count {
+    /// The bytes that the files may still add up to. `None` once they are past that.
     room: Option<u64>,
     next_item: u64,
+}
+
+/// By a file's Unix mode.
+fn is_link(mode: u32) -> bool {
+    mode & 0o170_000 == 0o120_000
+}
+
+struct Walk<'a> {
+    visit: Visit<'a>,
+    position: &'a Cell<u64>,
+    count: &'a mut Count,
     /// Where the walk is, for naming damage.
     place: String,
 }
 
 impl Walk<'_> {
+    const AT_START: &'static str = "at its start";
+
     fn damaged(&self, cause: impl ToString) -> ArchiveError {
         ArchiveError::Damaged { place: self.place.clone(), cause: cause.to_string() }
     }
@@ -181,26 +221,29 @@ impl Walk<'_> {
         extent: Option<Extent>,
         rest: &mut dyn Read,
     ) -> io::Result<ControlFlow<()>> {
-        let (item, name) = (self.next_item, name.trim_start_matches("./").to_owned());
-        (self.next_item, self.place) = (item + 1, format!("at {name:?}"));
-        self.room = self.room.and_then(|room| room.checked_sub(size));
-        if self.room.is_none() {
+        let (item, name) = (self.count.next_item, name.trim_start_matches("./").to_owned());
+        (self.count.next_item, self.place) = (item + 1, format!("at {name:?}"));
+        self.count.room = self.count.room.and_then(|room| room.checked_sub(size));
+        if self.count.room.is_none() {
             return Ok(ControlFlow::Break(()));
         }
         let mut head = Vec::new();
         let kind = match Kind::by_name(&name) {
             _ if is_link => Kind::Skipped(Skipped::Link),
             Some(kind) => kind,
-            None => rest.take(HEAD as u64).read_to_end(&mut head).map(|_| Kind::by_content(&name, &head))?,
+            None => {
+                head = head_of(&mut *rest)?;
+                Kind::by_content(&name, &head)
+            }
         };
-        let skipped = match kind {
-            Kind::Image => None,
-            Kind::Archive(_) => Some(Skipped::NestedArchive),
-            Kind::Skipped(skipped) => Some(skipped),
+        let (skipped, format) = match kind {
+            Kind::Image => (None, None),
+            Kind::Archive(format) => (Some(Skipped::NestedArchive), Some(format)),
+            Kind::Skipped(skipped) => (Some(skipped), None),
         };
         let progress = extent.map_or(self.position.get(), |extent| extent.offset + extent.length);
         let after = format!("after {name:?}");
-        let flow = (self.visit)(&mut Member { item, name, size, skipped, progress, extent, head, rest })?;
+        let flow = (self.visit)(&mut Member { item, name, size, skipped, progress, extent, format, head, rest })?;
         self.place = after;
         Ok(flow)
     }

@@ -51,10 +51,10 @@ impl Walk<'_> {
             let next = start.saturating_add(stored).saturating_add(MAX_GAP);
             fence.set(next);
             // Folders, names and padding expand too.
-            self.room = self.room.and_then(|room| {
+            self.count.room = self.count.room.and_then(|room| {
                 room.checked_sub(start.saturating_sub(std::mem::replace(&mut counted, next - MAX_GAP)))
             });
-            if self.room.is_none() {
+            if self.count.room.is_none() {
                 return Ok(ControlFlow::Break(()));
             }
             if name.len() > MAX_NAME {

@@ -1,18 +1,21 @@
 //! Walks a zip by its directory, which is streamed too: names may repeat, and memory does not grow with them.
 
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 
+use oem_cp::code_table::DECODING_TABLE_CP437;
+use rawzip::extra_fields::{ExtraFieldId, ExtraFields};
 use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipFileHeaderRecord};
 
-use super::{ArchiveError, Extent, Packing, Walk, decompressed};
+use super::{ArchiveError, Extent, Packing, Walk, decompressed, is_link};
 use crate::{Compression, MAX_FILE_BYTES, escaped_name};
 
 /// Damaged members are passed over, up to this many.
 const MAX_DAMAGED: usize = 20;
 const DESCRIPTOR: &[u8] = b"PK\x07\x08";
-const FILE_TYPE: u32 = 0o170_000;
-const SYMBOLIC_LINK: u32 = 0o120_000;
+const END_RECORD: &[u8] = b"PK\x05\x06";
+/// With its longest comment.
+const MAX_END_RECORD: u64 = 22 + 0xffff;
 
 impl Walk<'_> {
     pub(super) fn zip(&mut self, mut reader: impl Read + Seek) -> Result<ControlFlow<()>, ArchiveError> {
@@ -25,7 +28,7 @@ impl Walk<'_> {
         };
         let (mut entries, mut damaged) = (archive.entries(&mut buffer), Vec::new());
         while let Some(header) = entries.next_entry().map_err(|cause| self.damaged(cause))? {
-            let (name, item) = (name(header.file_path().as_bytes()), self.next_item);
+            let (name, item) = (name(header.file_path().as_bytes(), header.extra_fields()), self.count.next_item);
             if name.ends_with('/') {
                 continue;
             }
@@ -40,15 +43,17 @@ impl Walk<'_> {
                 }
                 Err(cause) => damaged.push((format!("{name:?}"), cause)),
             }
-            self.next_item = item + 1;
+            self.count.next_item = item + 1;
             if damaged.len() == MAX_DAMAGED {
                 break;
             }
         }
         let Some((_, cause)) = damaged.first() else { return Ok(ControlFlow::Continue(())) };
-        let names: Vec<&str> = damaged.iter().map(|(name, _)| name.as_str()).collect();
-        self.place =
-            format!("at {}{}", names.join(", "), if names.len() == MAX_DAMAGED { " and perhaps beyond" } else { "" });
+        let names = damaged.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ");
+        if damaged.len() < MAX_DAMAGED {
+            return Err(ArchiveError::DamagedMembers { names, cause: cause.to_string() });
+        }
+        self.place = format!("at {names} and perhaps beyond");
         Err(self.damaged(cause))
     }
 
@@ -65,12 +70,13 @@ impl Walk<'_> {
         let (extent, unpacked) = match header.compression_method() {
             CompressionMethod::STORE => in_place(Packing::Stored),
             CompressionMethod::DEFLATE => in_place(Packing::Deflate),
+            CompressionMethod::DEFLATE64 => in_place(Packing::Deflate64),
             CompressionMethod::BZIP2 => (None, decompressed(entry.reader(), Compression::Bzip2)?),
             CompressionMethod::XZ => (None, decompressed(entry.reader(), Compression::Xz)?),
             CompressionMethod::ZSTD => (None, decompressed(entry.reader(), Compression::Zstd)?),
             other => return Err(io::Error::new(io::ErrorKind::Unsupported, format!("the compression method {other}"))),
         };
-        let is_link = header.mode().value() & FILE_TYPE == SYMBOLIC_LINK;
+        let is_link = is_link(header.mode().value());
         self.member(name, header.uncompressed_size_hint(), is_link, extent, &mut entry.verifying_reader(unpacked))
     }
 
@@ -90,6 +96,9 @@ impl Walk<'_> {
                 0 if is_streamed => read_to_descriptor(&mut reader, &mut bytes)?,
                 0 => (&mut reader).take(length.min(MAX_FILE_BYTES)).read_to_end(&mut bytes)?,
                 8 => flate2::bufread::DeflateDecoder::new(&mut reader).take(MAX_FILE_BYTES).read_to_end(&mut bytes)?,
+                9 => deflate64::Deflate64Decoder::with_buffer(&mut reader)
+                    .take(MAX_FILE_BYTES)
+                    .read_to_end(&mut bytes)?,
                 _ => break,
             };
             if is_streamed {
@@ -100,7 +109,8 @@ impl Walk<'_> {
             if crc != u64::from(crc32fast::hash(&bytes)) {
                 break;
             }
-            let name = name(&names[..name_length as usize]);
+            let (raw, extra) = names.split_at(name_length as usize);
+            let name = name(raw, ExtraFields::new(extra));
             if !name.ends_with('/')
                 && self.member(&name, bytes.len() as u64, false, None, &mut bytes.as_slice())?.is_break()
             {
@@ -123,7 +133,33 @@ fn read_to_descriptor(reader: impl BufRead, bytes: &mut Vec<u8>) -> io::Result<u
     Ok(bytes.len())
 }
 
-/// Some Windows tools write backslashes.
-fn name(raw: &[u8]) -> String {
-    escaped_name(&raw.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect::<Vec<_>>())
+/// A name that is not UTF-8 is in the code page of DOS, unless a field beside it gives it in Unicode. Some Windows tools
+/// write backslashes.
+fn name(raw: &[u8], mut extra: ExtraFields) -> String {
+    // The field has a version, and the checksum of the name that it was made for.
+    let stamp = [&[1][..], &crc32fast::hash(raw).to_le_bytes()].concat();
+    let unicode = extra.find(|(id, _)| *id == ExtraFieldId::INFO_ZIP_UNICODE_PATH);
+    let unicode = unicode.and_then(|(_, field)| field.strip_prefix(stamp.as_slice())).filter(|name| !name.is_empty());
+    let name = match str::from_utf8(unicode.unwrap_or(raw)) {
+        Ok(name) => name.to_owned(),
+        Err(_) => oem_cp::decode_string_complete_table(raw, &DECODING_TABLE_CP437),
+    };
+    escaped_name(name.replace('\\', "/").as_bytes())
+}
+
+/// The last part of a split zip is named as a whole one is, and only its end tells that it is not the first.
+pub(crate) fn is_split_zip(file: &mut (impl Read + Seek)) -> io::Result<bool> {
+    let (length, mut tail) = (file.seek(SeekFrom::End(0))?, Vec::new());
+    file.seek(SeekFrom::Start(length.saturating_sub(MAX_END_RECORD)))?;
+    file.read_to_end(&mut tail)?;
+    let is_the_end = |&(at, record): &(usize, &[u8])| {
+        record.starts_with(END_RECORD)
+            && at + 22 + usize::from(u16::from_le_bytes([record[20], record[21]])) == tail.len()
+    };
+    // A zip64 may keep the part's number elsewhere, and have all bits set here.
+    Ok(tail
+        .windows(22)
+        .enumerate()
+        .rfind(is_the_end)
+        .is_some_and(|(_, record)| !matches!(record[4..6], [0, 0] | [255, 255])))
 }

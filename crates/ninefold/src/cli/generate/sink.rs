@@ -66,21 +66,22 @@ impl Sink {
         if labels.exists() {
             return Err(usage(format!("{} exists; choose another name for the archive", labels.display())));
         }
-        let file = create_new(path)?;
+        let file = || create_new(path);
         // JPEG hardly compresses, so the fastest level loses nothing.
         let compressor: Box<dyn Compressor> = match format {
+            ArchiveFormat::SevenZip => return Err(usage("7z archives are only read; choose tar or zip")),
             ArchiveFormat::Zip => {
-                return Ok(Self { target: Target::Zip(ZipArchiveWriter::new(BufWriter::new(file))), labels });
+                return Ok(Self { target: Target::Zip(ZipArchiveWriter::new(BufWriter::new(file()?))), labels });
             }
-            ArchiveFormat::Tar(Compression::None) => Box::new(BufWriter::new(file)),
+            ArchiveFormat::Tar(Compression::None) => Box::new(BufWriter::new(file()?)),
             ArchiveFormat::Tar(Compression::Gzip) => {
-                Box::new(flate2::write::GzEncoder::new(file, flate2::Compression::fast()))
+                Box::new(flate2::write::GzEncoder::new(file()?, flate2::Compression::fast()))
             }
             ArchiveFormat::Tar(Compression::Bzip2) => {
-                Box::new(bzip2::write::BzEncoder::new(file, bzip2::Compression::fast()))
+                Box::new(bzip2::write::BzEncoder::new(file()?, bzip2::Compression::fast()))
             }
-            ArchiveFormat::Tar(Compression::Xz) => Box::new(liblzma::write::XzEncoder::new(file, 0)),
-            ArchiveFormat::Tar(Compression::Zstd) => Box::new(zstd::Encoder::new(file, 1)?),
+            ArchiveFormat::Tar(Compression::Xz) => Box::new(liblzma::write::XzEncoder::new(file()?, 0)),
+            ArchiveFormat::Tar(Compression::Zstd) => Box::new(zstd::Encoder::new(file()?, 1)?),
         };
         Ok(Self { target: Target::Tar(tar::Builder::new(compressor)), labels })
     }

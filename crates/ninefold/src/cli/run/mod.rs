@@ -22,7 +22,7 @@ use crate::cli::summary::Summary;
 use crate::{Event, Job, Outcome, Reader};
 
 #[derive(clap::Args)]
-#[command(mut_arg("sources", |sources| sources.help("Images, folders, and tar (plain, gz, bz2, xz, zst) or zip archives; local, as s3://bucket/key, or - for standard input")))]
+#[command(mut_arg("sources", |sources| sources.help("Images, PDFs, folders, and tar (plain, gz, bz2, xz, zst), zip or 7z archives; local, as s3://bucket/key, or - for standard input")))]
 pub(crate) struct Args {
     /// Write a run folder here, or resume the one that is there, instead of printing the grids
     #[arg(long, short, env = "NINEFOLD_OUT", value_name = "DIR")]
