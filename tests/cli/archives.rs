@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Scratch, column, example, files_in, repository, tar_of};
+use crate::harness::{Scratch, column, example, files_in, form, tar_of};
 
 const FORMATS: [&str; 6] = ["tar", "tar.gz", "tar.bz2", "tar.xz", "tar.zst", "zip"];
 
@@ -119,24 +119,19 @@ fn names_in_a_zip_are_read_from_the_unicode_field_or_as_code_page_437() {
     assert_eq!(column(&scratch.records("run"), "file"), ["Rätsel.jpg", "数独.jpg", "renamed.jpg"]);
 }
 
-/// 7-Zip has made them, of `a/puzzle.bmp` and `notes.txt`; `locked.7z` with a password.
-fn made_by_7_zip(name: &str) -> Vec<u8> {
-    std::fs::read(repository().join("tests/forms").join(name)).unwrap()
-}
-
 #[test]
 fn what_7_zip_writes_is_read_or_refused_for_its_real_cause() {
     let scratch = Scratch::new();
     for name in ["solid.7z", "deflate64.zip"] {
-        scratch.write(name, made_by_7_zip(name));
+        scratch.write(name, form(name));
         assert_eq!(scratch.json(&format!("run {name} --out {name}.run"))["skipped"], json!({"text": 1}));
         let records = scratch.records(&format!("{name}.run"));
         assert_eq!([column(&records, "file"), column(&records, "status")], [["a/puzzle.bmp"], ["solved"]]);
         scratch.ok(&format!("export {name}.run --format grids --out {name}.set"));
-        scratch.write(name, &made_by_7_zip(name)[..600]);
+        scratch.write(name, &form(name)[..600]);
         scratch.run(&format!("run {name}")).assert_fails(3, "as when a download is cut short");
     }
-    scratch.write("locked.7z", made_by_7_zip("locked.7z"));
+    scratch.write("locked.7z", form("locked.7z"));
     scratch.run("run locked.7z").assert_fails(3, "the archive is encrypted");
 }
 

@@ -1,6 +1,6 @@
 //! An image that cannot be read is one `error` record, and costs no other image anything.
 
-use crate::harness::{Scratch, column, example};
+use crate::harness::{Scratch, column, example, form, json_lines};
 
 #[test]
 fn each_bad_image_is_one_error_with_its_cause() {
@@ -47,4 +47,26 @@ fn no_damage_to_a_photo_stops_the_run_or_gives_a_wrong_solved() {
     for record in records.iter().filter(|record| record["status"] == "solved") {
         assert_eq!(record["digits"], records[0]["digits"], "{record}");
     }
+}
+
+#[test]
+fn avif_and_jpeg_xl_are_read_unless_they_are_cut_and_damage_stops_nothing() {
+    let (scratch, mut rng) = (Scratch::new(), fastrand::Rng::with_seed(1));
+    for name in ["colour.avif", "colour.jxl", "grey.jxl", "transparent.jxl"] {
+        let file = form(name);
+        scratch.write(&format!("whole/{name}"), &file);
+        scratch.write(&format!("cut/{name}"), &file[..file.len() - 100]);
+        for copy in 0..20 {
+            let mut damaged = file.clone();
+            damaged[rng.usize(..400)] = rng.u8(..);
+            scratch.write(&format!("damaged/{copy}-{name}"), damaged);
+        }
+    }
+    let [whole, cut, damaged] =
+        ["whole", "cut", "damaged"].map(|set| json_lines(&scratch.ok(&format!("run {set} --json"))));
+    assert_eq!(column(&whole, "status"), ["solved"; 4]);
+    assert_eq!(column(&whole, "digits"), [whole[0]["digits"].as_str().unwrap(); 4]);
+    assert_eq!(column(&cut, "reason"), ["truncated"; 4]);
+    assert_eq!(damaged.len(), 80);
+    assert!(damaged.iter().all(|record| record["status"] != "solved" || record["digits"] == whole[0]["digits"]));
 }

@@ -207,6 +207,11 @@ pub(crate) fn example(name: &str) -> Vec<u8> {
     fs::read(repository().join("examples").join(name)).unwrap()
 }
 
+/// One small puzzle, as another program has written it. 7-Zip made the archives, of `a/puzzle.bmp` and `notes.txt`.
+pub(crate) fn form(name: &str) -> Vec<u8> {
+    fs::read(repository().join("tests/forms").join(name)).unwrap()
+}
+
 pub(crate) fn json_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }

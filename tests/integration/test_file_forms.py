@@ -36,6 +36,7 @@ STORED_AS = dict(
         2,
     )
 )
+SAMPLINGS = ["4:0:0", "4:2:0", "4:2:2", "4:4:4"]
 pillow_heif.register_heif_opener()
 
 
@@ -70,6 +71,11 @@ def images():
         "turned.webp": oriented(colour, "WEBP", 7),
         "plain.heic": saved(colour, "HEIF", quality=90),
         **{f"turned-{orientation}.heic": oriented(colour, "HEIF", orientation) for orientation in range(2, 9)},
+        **{f"{index}.avif": saved(colour, "AVIF", subsampling=form) for index, form in enumerate(SAMPLINGS)},
+        **{f"turned-{orientation}.avif": oriented(colour, "AVIF", orientation) for orientation in STORED_AS},
+        "transparent.avif": saved(ink.convert("RGBA"), "AVIF"),
+        "narrow.avif": saved(colour, "AVIF", range="limited"),
+        "big.tiff": saved(colour, "TIFF", big_tiff=True),
         "lzw.tiff": saved(colour, "TIFF", compression="tiff_lzw"),
         "jpeg.tiff": saved(colour, "TIFF", compression="jpeg", quality=92),
         "scanned.tiff": saved(colour.convert("YCbCr"), "TIFF", compression="jpeg", quality=92),
@@ -88,7 +94,10 @@ def unread():
     """By a word that the record must have."""
     small = Image.new("RGB", (64, 64))
     return {
-        "AVIF": saved(small, "AVIF"),
+        "422": saved(small, "HEIF", chroma=422),
+        "444": saved(small, "HEIF", chroma=444),
+        "palette": saved(small.convert("P"), "TIFF"),
+        "Group 3": saved(small.convert("1"), "TIFF", compression="group3"),
         "RAW": saved(small, "TIFF", tiffinfo={50706: b"\1\4\0\0"}),
     }
 
@@ -166,14 +175,15 @@ def test_every_form_of_image_gives_the_same_reading(read):
     files, corners = images(), np.array(LABEL["corners"].split(), float).reshape(4, 2)
     _, records, _ = read("images", files)
     assert sorted(record["file"] for record in records) == sorted([*files, "two-pages.tiff"])
-    assert [(record["file"], record["detail"]) for record in records if record["status"] != "solved"] == []
+    # Lossy formats move the confidence a little, and so may take it across the threshold.
+    assert [record for record in records if record["reason"] not in (None, "low_confidence")] == []
     for record in records:
         assert record["digits"] == LABEL["digits"] and np.abs(record["corners"] - corners).max() < 8, record["file"]
 
 
 def test_a_format_that_is_not_read_is_named(read):
     _, records, _ = read("unread", {f"{word}.jpg": content for word, content in unread().items()})
-    assert [(record["reason"], record["file"][:-4] in record["detail"]) for record in records] == [
+    assert [(record["reason"], record["file"][:-4] in record["detail"].replace(":", "")) for record in records] == [
         ("unsupported_format", True)
     ] * len(unread())
 

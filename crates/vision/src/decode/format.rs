@@ -8,7 +8,9 @@ use super::tiff::{Tiff, is_camera_raw};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
     Common(ImageFormat),
+    Avif,
     Heic,
+    Jxl,
     Pdf,
 }
 
@@ -21,8 +23,8 @@ impl Format {
             bytes.get(8..bytes.len().min(40)).filter(|_| has(4, b"ftyp")).unwrap_or_default().as_chunks::<4>().0;
         match image::guess_format(bytes) {
             _ if bytes.is_empty() => Err(DecodeError::Empty),
-            _ if has(0, b"\xff\x0a") || has(4, b"JXL ") => unsupported("JPEG XL"),
-            _ if brands.contains(b"avif") || brands.contains(b"avis") => unsupported("AVIF"),
+            _ if has(0, b"\xff\x0a") || has(4, b"JXL ") => Ok(Self::Jxl),
+            _ if brands.contains(b"avif") || brands.contains(b"avis") => Ok(Self::Avif),
             _ if brands.contains(b"crx ") || is_camera_raw(bytes) => unsupported("Camera RAW"),
             _ if [b"heic", b"heix", b"mif1"].iter().any(|brand| brands.contains(brand)) => Ok(Self::Heic),
             _ if Tiff::of(bytes).is_some() => Ok(Self::Common(ImageFormat::Tiff)),
@@ -30,9 +32,9 @@ impl Format {
             Ok(format) => unsupported(&format!("{format:?}").to_uppercase()),
             // Viewers overlook what some servers put in front.
             Err(_) if bytes.windows(5).take(1024).any(|mark| mark == b"%PDF-") => Ok(Self::Pdf),
-            Err(_) => {
-                Err(DecodeError::Unsupported("the file is not a JPEG, PNG, WebP, HEIC, TIFF, BMP, GIF or PDF".into()))
-            }
+            Err(_) => Err(DecodeError::Unsupported(
+                "the file is not a JPEG, PNG, WebP, HEIC, AVIF, JPEG XL, TIFF, BMP, GIF or PDF".into(),
+            )),
         }
     }
 }

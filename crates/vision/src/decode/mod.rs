@@ -1,10 +1,12 @@
 //! From the bytes of an image file to the pixels of its pages. Formats are known by content, not by name.
 
+mod avif;
 mod backdrop;
 mod common;
 mod format;
-mod heif;
+mod heic;
 mod jpeg;
+mod jxl;
 mod overlaid;
 mod pdf;
 #[cfg(test)]
@@ -16,9 +18,11 @@ use std::sync::Arc;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageFormat, RgbImage};
 
+use self::avif::Avif;
 use self::backdrop::on_a_backdrop;
 pub use self::common::is_shown_as_stored;
 use self::format::Format;
+use self::jxl::Jxl;
 use self::overlaid::Overlaid;
 use self::pdf::{Pdf, PdfPage};
 use self::tiff::Tiff;
@@ -54,7 +58,9 @@ pub struct Document {
 
 enum Pages {
     Common(ImageFormat),
+    Avif,
     Heic,
+    Jxl,
     /// Each one's header.
     Tiff(Vec<Vec<u8>>),
     Pdf(Pdf),
@@ -70,7 +76,9 @@ pub struct EncodedPage<'a> {
 enum Encoding<'a> {
     Jpeg(&'a [u8]),
     Common(Overlaid<'a>, ImageFormat),
+    Avif(Box<Avif<'a>>),
     Heic(&'a [u8]),
+    Jxl(Jxl),
     Pdf(PdfPage),
 }
 
@@ -89,7 +97,9 @@ impl Document {
         let pages = match (Format::of(&file)?, Tiff::of(&file)) {
             (_, Some(tiff)) => Pages::Tiff(tiff.headers().take(MAX_PAGES as usize + 1).collect()),
             (Format::Common(format), _) => Pages::Common(format),
+            (Format::Avif, _) => Pages::Avif,
             (Format::Heic, _) => Pages::Heic,
+            (Format::Jxl, _) => Pages::Jxl,
             (Format::Pdf, _) => Pages::Pdf(Pdf::open(Arc::clone(&file))?),
         };
         let document = Self { file, pages };
@@ -126,7 +136,9 @@ impl Document {
             Pages::Common(ImageFormat::Jpeg) => (jpeg::memory(file)?, Encoding::Jpeg(file)),
             Pages::Common(format) => common(&[], *format),
             Pages::Pdf(pdf) => pdf.page(number as usize).map(|page| (page.memory, Encoding::Pdf(page)))?,
-            Pages::Heic => (heif::memory(file)?, Encoding::Heic(file)),
+            Pages::Avif => Avif::open(file).map(|avif| (avif.memory(), Encoding::Avif(avif.into())))?,
+            Pages::Heic => (heic::memory(file)?, Encoding::Heic(file)),
+            Pages::Jxl => Jxl::open(file).map(|jxl| (jxl.memory, Encoding::Jxl(jxl)))?,
         };
         Ok(EncodedPage { memory, encoding })
     }
@@ -156,7 +168,9 @@ impl EncodedPage<'_> {
         let (image, orientation) = match self.encoding {
             Encoding::Jpeg(file) => common::image(Overlaid::new(&[], file), ImageFormat::Jpeg)?,
             Encoding::Common(page, format) => common::image(page, format)?,
-            Encoding::Heic(file) => upright(heif::heic(file)?),
+            Encoding::Avif(avif) => upright(avif.image()?),
+            Encoding::Heic(file) => upright(heic::image(file)?),
+            Encoding::Jxl(jxl) => upright(jxl.image()?),
             Encoding::Pdf(page) => upright(page.draw()?),
         };
         Ok((if image.color().has_alpha() { on_a_backdrop(&image.into_rgba8()).into() } else { image }, orientation))
