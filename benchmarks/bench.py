@@ -7,6 +7,7 @@ from pathlib import Path
 
 import million
 import package
+import pages
 import photos
 import services
 import solvers
@@ -15,6 +16,8 @@ import solvers
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     "photos": photos.kinds,
     "sources": photos.sources,
+    "pdf": pages.book,
+    "pages": pages.long_tiffs,
     "feeding": photos.feeding,
     "python": package.cost,
     "reason": solvers.reason,
