@@ -19,6 +19,8 @@ GENERATED_SETS = {
     "wide-mistake": ["--count=500", "--mistakes=1", *WIDE],
     "improper": ["--count=400", "--improper", *WIDE],
 }
+# Among the solved. These pages are far harder than an archive's, so it is above the command's default.
+MAX_WRONG = 0.002
 # What `calibrate` leaves as it is; models/README.md gives the reasons.
 JUDGED = {
     "wildcard": 0.793,
@@ -52,4 +54,4 @@ def calibrate(data: Path, work: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
     ninefold("run", photos, "--model", work / "bundle", "--out", run)
     trained_on = [f"--trained-on={work / name}.csv" for name in REAL_SETS]
-    ninefold("calibrate", run, "--labels", truth, "--out", out, *trained_on)
+    ninefold("calibrate", run, "--labels", truth, "--out", out, f"--max-wrong={MAX_WRONG}", *trained_on)

@@ -16,6 +16,7 @@ mod links;
 mod models;
 #[cfg(unix)]
 mod outputs;
+mod played;
 mod reading;
 mod reason;
 mod reference_data;
