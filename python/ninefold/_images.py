@@ -52,7 +52,7 @@ def from_array(array: "NDArray[Any]") -> Given:
     if pixels.dtype != np.uint8:
         pixels = np.nan_to_num(pixels.astype(np.float32), posinf=0)
         top = pixels.max()
-        white = 1 if top < 2 else 255 if top < 256 else 65535
+        white = 1 if top < 2 else 2 ** max(8, int(top).bit_length()) - 1
         pixels = (pixels * (255 / white)).round().clip(0, 255).astype(np.uint8)
     return tiff(pixels)
 
