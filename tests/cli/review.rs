@@ -318,6 +318,21 @@ fn changed_records_are_decisions_in_their_own_run_and_ambiguous_in_another() {
 }
 
 #[test]
+fn an_import_takes_the_labels_of_a_renamed_folder_but_not_those_of_another() {
+    let scratch = Scratch::new();
+    for (seed, folder) in [(1, "other"), (2, "photos")] {
+        scratch.ok(&format!("generate -n 3 --seed {seed} --blur 0 --out {folder}"));
+        let labels = scratch.text(&format!("{folder}/labels.csv"));
+        scratch.write(&format!("{folder}.csv"), labels.trim_end().replace('\n', "\nold/"));
+    }
+    scratch.ok("run photos --out run");
+    scratch.run("review run --import other.csv").assert_fails(2, "names another folder and another puzzle");
+    assert_eq!(scratch.ok("export run --status accepted"), "");
+    scratch.ok("review run --import photos.csv");
+    assert_eq!(scratch.ok("export run --status accepted").lines().count(), 3);
+}
+
+#[test]
 fn an_import_that_runs_out_of_room_leaves_no_decision_in_force() {
     let scratch = Scratch::new();
     scratch.ok("generate -n 8 --size 300 --out photos");

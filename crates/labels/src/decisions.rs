@@ -27,6 +27,15 @@ impl Labels {
                 if label.origin == Origin::Machine {
                     continue;
                 }
+                if matcher.is_a_guess(position, record) {
+                    anyhow::bail!(LabelError::Mismatch(format!(
+                        "the label of {} names another folder and another puzzle than {} in {}; if it is of that image, \
+                         give it that path, or a `sha256`",
+                        label.name(),
+                        record.image.file,
+                        record.image.source
+                    )));
+                }
                 if let Origin::Record { confidence } = label.origin {
                     let both = confidence.zip(record.reading.confidence);
                     is_of_another_run |= both.is_some_and(|(its, own)| (f64::from(its) - own).abs() > SAME_CONFIDENCE);

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::hash::{BuildHasher, RandomState};
 
 use ninefold_record::{Record, Status};
-use ninefold_sudoku::Cell;
+use ninefold_sudoku::{Cell, Grid};
 
 use crate::fields::normal_path;
 use crate::{Label, LabelError, Labels};
@@ -130,13 +130,19 @@ impl<'a> Matcher<'a> {
             match rival.map(|&(rival, _)| &self.labels[rival]) {
                 None => pairs.push((position, record)),
                 // Two puzzles on one page, of which only one was found.
-                Some(rival) if !is_alike(rival, label) && rival.path == label.path => {
+                Some(rival) if !is_alike(rival, &label.digits) && rival.path == label.path => {
                     pairs.push((position, None));
                 }
                 Some(_) => return Err(LabelError::Mismatch(format!("{} has two labels that disagree", image()))),
             }
         }
         Ok(pairs)
+    }
+
+    /// Whether nothing but the file's name says that a label is of the record that it was paired with.
+    pub(crate) fn is_a_guess(&self, position: usize, record: &Record) -> bool {
+        let is_unlike = |digits| !is_alike(&self.labels[position], &digits);
+        self.best[position].fit < FIRM && record.reading.digits.is_some_and(is_unlike)
     }
 
     /// A label whose folder contradicts its image's is of another image, unless the folders differ for every label.
@@ -213,12 +219,12 @@ fn place<'r>(label: &Label, has_siblings: bool, records: &'r [Record]) -> Option
     }
 }
 
-fn agreement(label: &Label, digits: &ninefold_sudoku::Grid) -> usize {
+fn agreement(label: &Label, digits: &Grid) -> usize {
     Cell::all().filter(|&cell| label.digits[cell] == digits[cell]).count()
 }
 
-/// Whether two labels are versions of one grid. Empty cells say nothing, since any two puzzles share many of them.
-fn is_alike(a: &Label, b: &Label) -> bool {
-    let filled = Cell::all().filter(|&cell| a.digits[cell].or(b.digits[cell]).is_some()).count();
-    3 * (Cell::COUNT - agreement(a, &b.digits)) <= filled
+/// Whether they are versions of one grid. Empty cells say nothing, since any two puzzles share many of them.
+fn is_alike(label: &Label, digits: &Grid) -> bool {
+    let filled = Cell::all().filter(|&cell| label.digits[cell].or(digits[cell]).is_some()).count();
+    3 * (Cell::COUNT - agreement(label, digits)) <= filled
 }
