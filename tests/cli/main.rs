@@ -16,6 +16,8 @@ mod links;
 mod models;
 #[cfg(unix)]
 mod outputs;
+mod pages;
+mod pdf;
 mod played;
 mod reading;
 mod reason;
@@ -26,3 +28,4 @@ mod review;
 mod settings;
 mod solve;
 mod stored_runs;
+mod writing_pdf;

@@ -92,6 +92,14 @@ def test_every_form_of_an_image_reads_the_same(reader):
         assert np.allclose(record.corners, expected.corners, atol=3)
 
 
+def test_every_page_of_a_pdf_is_read(reader):
+    pdf, (first, *rest) = io.BytesIO(), map(Image.open, PHOTOS)
+    first.save(pdf, "PDF", save_all=True, append_images=rest, quality=92)
+    expected = [(page, record.digits) for page, [record] in enumerate(reader.read_many(PHOTOS))]
+    for records in [reader.read(pdf.getvalue()), *reader.read_many([pdf.getvalue()] * 2)]:
+        assert [(record.page, record.digits) for record in records] == expected
+
+
 def test_a_bad_image_is_a_record_and_bad_usage_an_exception(package, reader):
     cut = PRINTED.read_bytes()[:9000]
     bad = [b"", cut, Image.open(io.BytesIO(cut)), "missing.jpg", np.zeros((0, 0)), np.zeros((9, 9, 7)), PRINTED]
