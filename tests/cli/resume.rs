@@ -5,7 +5,7 @@ use std::process::Child;
 
 use serde_json::Value;
 
-use crate::harness::{Ran, Scratch, column, example, signal, tar_of, wait_until};
+use crate::harness::{Ran, Scratch, column, example, json_lines, mirrored, signal, tar_of, wait_until};
 
 fn lines(scratch: &Scratch) -> usize {
     fs::read(scratch.path("run/results.jsonl")).map_or(0, |bytes| bytes.iter().filter(|&&byte| byte == b'\n').count())
@@ -93,11 +93,55 @@ fn a_photo_that_was_caught_half_copied_joins_again() {
         scratch.ok("run photos --out run");
     }
     assert_eq!(column(&scratch.records("run"), "status"), ["error", "solved"]);
+    assert_eq!(scratch.json("export run")["status"], "solved");
+}
+
+#[test]
+fn a_file_that_has_changed_joins_again_and_its_old_version_is_not_offered() {
+    let (scratch, one, other) = (Scratch::new(), example("printed.jpg"), example("mistakes.jpg"));
+    scratch.write("photos/a.jpg", mirrored(&one));
+    scratch.write("photos/b.jpg", example("handwritten.jpg"));
+    scratch.write("photos/shard.tar", tar_of(&[("x.jpg", &mirrored(&other)), ("y.jpg", b"?")]));
+    scratch.ok("run photos --out run");
+    let before = scratch.read("run/results.jsonl");
+    scratch.write("photos/a.jpg", &one);
+    scratch.write("photos/shard.tar", tar_of(&[("x.txt", b""), ("x.jpg", &other)]));
+    scratch.run("export run --format grids --status review --out set").assert_fails(3, "has changed since");
+
+    let said = scratch.run("run photos --out run").stderr;
+
+    assert!(said.contains("2 files have changed") && said.contains("a.jpg in photos\n  photos/shard.tar"), "{said}");
+    assert!(scratch.read("run/results.jsonl").starts_with(&before));
+    assert!(scratch.ok("run photos --out run").starts_with("Read 0 images"));
+    scratch.ok("redo run --out again");
+    for run in ["run", "again"] {
+        assert_eq!(column(&json_lines(&scratch.ok(&format!("export {run}"))), "item"), ["1", "2", "1000000001"]);
+        assert_eq!(scratch.json(&format!("export {run} --format grids --out {run}-set"))["exported"], 3);
+        assert_eq!(scratch.review(run).queue("status=all").len(), 3);
+    }
+}
+
+#[test]
+fn a_file_that_vanishes_in_mid_run_is_one_error_until_it_is_back() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    let shard = tar_of(&[("x.jpg", &photo), ("y.jpg", &photo)]);
+    scratch.write("photos/a.jpg", &photo);
+    scratch.write("photos/shard.tar", &shard);
+    let job = ninefold::Job::new(&[scratch.path("photos")], Some(&scratch.path("run")), &Default::default()).unwrap();
+    fs::remove_dir_all(scratch.path("photos")).unwrap();
+
+    job.run(&ninefold::Reader::new().unwrap(), &false.into(), |_| {}).unwrap().ensure_complete().unwrap();
+
+    assert_eq!(column(&scratch.records("run"), "reason"), ["unreadable"; 2]);
+    scratch.write("photos/a.jpg", &photo);
+    scratch.write("photos/shard.tar", &shard);
+    scratch.ok("run photos --out run");
+    assert_eq!(column(&json_lines(&scratch.ok("export run")), "status"), ["solved"; 3]);
 }
 
 #[test]
 fn a_different_run_is_refused_and_the_folder_left_alone() {
-    let (scratch, one, other) = (Scratch::new(), example("printed.jpg"), example("handwritten.jpg"));
+    let (scratch, one) = (Scratch::new(), example("printed.jpg"));
     scratch.write("photos/b.jpg", &one);
     scratch.write("shard.tar", tar_of(&[("x.jpg", &one)]));
     scratch.copy_default_bundle("model");
@@ -108,13 +152,6 @@ fn a_different_run_is_refused_and_the_folder_left_alone() {
     for different in ["photos", "photos shard.tar --mode joint", "photos shard.tar --model model"] {
         scratch.run(&format!("run {different} --out run")).assert_fails(2, "holds a different run");
     }
-    scratch.write("photos/a.jpg", &one);
-    scratch.write("shard.tar", tar_of(&[("x.jpg", &other)]));
-    scratch
-        .run("run photos shard.tar --out run")
-        .assert_fails(2, "x.jpg in shard.tar is not the image that the run read");
-    scratch.write("photos/b.jpg", &other);
-    scratch.run("run photos shard.tar --out run").assert_fails(2, "b.jpg in photos is not the image that the run read");
     assert!(contents(&scratch) == before);
 }
 

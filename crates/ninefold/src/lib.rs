@@ -47,7 +47,8 @@ pub use ninefold_model::runtime::{Call, Device, Runtime};
 pub use ninefold_model::{Bundle, Catalogue};
 pub use ninefold_reason::{Limits, Mode, Objective};
 pub use ninefold_record::{
-    Corners, Correction, Failure, Mistake, Reading, Reason, Record, Reviewed, RunFolder, Status, StoredRun, Tally,
+    Corners, Correction, Failure, Mistake, Reading, Reason, Record, Replacement, Reviewed, RunFolder, Status,
+    StoredRun, Tally,
 };
 pub use ninefold_sudoku::Grid;
 pub use opener::{AnyRun, Opener};

@@ -110,7 +110,7 @@ fn into_folder(old: &RunFolder, out: &Path, settings: Settings, bundle: &Bundle,
         |hasher: &mut DefaultHasher, seen: &Perceived| (&seen.image.source, seen.image.item, seen.sha256).hash(hasher);
     let (mut theirs, mut ours) = (DefaultHasher::new(), DefaultHasher::new());
     let (mut to_skip, mut chunk) = (0_u64, Vec::new());
-    let mut writer = RunWriter::open(out, settings, bundle, |perceived| {
+    let mut writer = RunWriter::open(out, settings, bundle, |perceived, _| {
         note(&mut theirs, perceived);
         to_skip += 1;
     })?;
@@ -141,6 +141,7 @@ fn into_folder(old: &RunFolder, out: &Path, settings: Settings, bundle: &Bundle,
     })?;
     flush(chunk, &ours)?;
     (writer.manifest.skipped, writer.manifest.archives) = (old.manifest.skipped.clone(), old.manifest.archives.clone());
+    writer.manifest.outdated = old.manifest.outdated.clone();
     writer.close(State::Finished)?;
     Ok(())
 }

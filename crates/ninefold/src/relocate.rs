@@ -44,7 +44,7 @@ impl Opener {
         if found == 0 {
             return Err(Error::Refused(format!("{} holds none of the first images of that source", to.display())));
         }
-        let mut writer = RunWriter::open(&folder.path, folder.manifest.settings.clone(), &folder.bundle()?, |_| {})?;
+        let mut writer = RunWriter::open(&folder.path, folder.manifest.settings.clone(), &folder.bundle()?, |_, _| {})?;
         writer.manifest.settings.sources = moved.manifest.settings.sources;
         let state = writer.manifest.state;
         writer.close(state)?;
@@ -58,7 +58,8 @@ fn first_images(folder: &RunFolder, source: usize) -> Result<Vec<Record>, Error>
     folder.records(|record| {
         let is_own =
             settings.source_of(&record.image).is_some_and(|(own, _)| own.name == settings.sources[source].name);
-        if records.len() < CHECKED && is_own && record.is_first_of_image() && record.sha256.is_some() {
+        let is_current = !folder.manifest.outdated.contains(&record.image);
+        if records.len() < CHECKED && is_own && is_current && record.is_first_of_image() && record.sha256.is_some() {
             records.push(record);
         }
         Ok::<_, Error>(())

@@ -1,6 +1,6 @@
 //! Reads a run folder. `docs/run-folder.md` lists its files.
 
-use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use ninefold_model::{Bundle, Digest};
 use serde::Deserialize;
 
 use crate::manifest::FORMAT;
-use crate::{Entry, FrameError, ImageRecords, Perceived, Record, RunManifest, State, Tally};
+use crate::{Entry, FrameError, ImageId, ImageRecords, Perceived, Record, RunManifest, State, Tally};
 
 pub(crate) const MANIFEST: &str = "run.json";
 pub(crate) const RESULTS: &str = "results.jsonl";
@@ -70,9 +70,10 @@ impl RunFolder {
         }
     }
 
-    /// Its manifest, with the counts of what it holds now if it is unfinished.
+    /// Its manifest as a status: without the calibration's numbers, and with the counts of what it holds now.
     pub fn manifest_now(&self) -> Result<RunManifest, FolderError> {
         let mut manifest = self.manifest.clone();
+        manifest.settings.calibration = None;
         if manifest.state == State::Unfinished {
             manifest.counts = Tally::default();
             self.records(|record| {
@@ -148,17 +149,23 @@ impl RunFolder {
         Ok(self.check_count(images)?)
     }
 
-    /// Streams the name and the hash of each record's file, which is several times sooner done than the records.
-    pub fn names(&self, mut each: impl FnMut(&str, Digest)) -> Result<(), FolderError> {
+    /// Streams the image and the hash of each record, and where its line starts. That is several times sooner done than
+    /// the records.
+    pub fn names(&self, mut each: impl FnMut(ImageId, Option<Digest>, u64)) -> Result<(), FolderError> {
         #[derive(Deserialize)]
-        struct Named<'a> {
-            #[serde(borrow)]
-            file: Cow<'a, str>,
-            sha256: Digest,
+        struct Named {
+            source: String,
+            file: String,
+            item: u64,
+            sha256: Option<Digest>,
         }
+        let mut offset = 0;
         for line in self.file(RESULTS, 0)?.split(b'\n') {
             let line = line.map_err(|cause| at(&self.path.join(RESULTS))(cause))?;
-            serde_json::from_slice(&line).into_iter().for_each(|Named { file, sha256 }| each(&file, sha256));
+            if let Ok(Named { source, file, item, sha256 }) = serde_json::from_slice(&line) {
+                each(ImageId { source, file, item }, sha256, offset);
+            }
+            offset += line.len() as u64 + 1;
         }
         Ok(())
     }
@@ -168,7 +175,7 @@ impl RunFolder {
         image.ok_or_else(|| self.damaged(format!("{INDEX} points at no image; delete that file")))
     }
 
-    /// From the index; or if that is missing or short, from the records.
+    /// Of the records that are not outdated. From the index; or if that is missing or short, from the records.
     pub fn entries(&self) -> Result<Vec<Entry>, FolderError> {
         let mut index = fs::read(self.path.join(INDEX)).unwrap_or_default();
         if self.manifest.state == State::Unfinished
@@ -179,7 +186,12 @@ impl RunFolder {
                 records.iter().try_for_each(|record| Entry::write(record, offsets, &mut index)).map_err(at(&self.path))
             })?;
         }
-        Ok(index.as_chunks().0.iter().map(Entry::from_bytes).collect())
+        let (outdated, mut offsets) = (&self.manifest.outdated, HashSet::new());
+        if !outdated.is_empty() {
+            self.names(|image, _, offset| offsets.extend(outdated.contains(&image).then_some(offset)))?;
+        }
+        let entries = index.as_chunks().0.iter().map(Entry::from_bytes);
+        Ok(entries.filter(|entry| !offsets.contains(&entry.address[0])).collect())
     }
 
     fn files(&self, [results, logits]: [u64; 2]) -> Result<[BufReader<File>; 2], FolderError> {

@@ -20,7 +20,7 @@ pub struct Entry {
     pub confidence: f32,
 }
 
-/// Where a run keeps an image: offsets into a folder's results and logits, or a batch and an item on the services.
+/// Where a run keeps an image: offsets into a folder's results and logits, or a batch and an image of it on the services.
 pub type Address = [u64; 2];
 
 /// Names a grid by what it is, so copies of a file share it. As text it is `HASH-PAGE-GRID`.

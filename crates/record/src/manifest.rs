@@ -6,9 +6,9 @@ use ninefold_model::{Bundle, Calibration, ModelId};
 use ninefold_reason::{Mode, RULES};
 use serde::{Deserialize, Serialize};
 
-use crate::{ImageId, Tally};
+use crate::{ImageId, Outdated, Tally};
 
-/// Format 2 adds `rules`, which a version that reads only format 1 would overlook.
+/// Format 2 adds `rules` and `outdated`, which a version that reads only format 1 would overlook.
 pub(crate) const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +29,8 @@ pub struct RunManifest {
     pub archives: BTreeMap<String, ArchiveRead>,
     #[serde(default)]
     pub effort: Effort,
+    #[serde(default, skip_serializing_if = "Outdated::is_empty")]
+    pub outdated: Outdated,
 }
 
 /// The time that threads have spent on perceiving and solving, and on how many images.
@@ -63,6 +65,7 @@ pub struct Settings {
     pub rules: u32,
     pub model: ModelId,
     /// What `model.calibration` is the hash of, so that solving needs no bundle.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub calibration: Option<Calibration>,
 }
 
@@ -96,6 +99,7 @@ impl RunManifest {
             problems: Vec::new(),
             archives: BTreeMap::new(),
             effort: Effort::default(),
+            outdated: Outdated::default(),
         }
     }
 }

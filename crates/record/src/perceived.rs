@@ -98,11 +98,6 @@ impl Perceived {
         self.pages.get(record.page.checked_sub(self.first_page)? as usize)?.grids().get(record.grid as usize)
     }
 
-    /// Whether nothing could be read of the whole file.
-    pub fn has_failed(&self) -> bool {
-        (self.first_page, self.pages_left) == (0, 0) && matches!(self.pages[..], [Page::Failed(_)])
-    }
-
     /// Takes over the pages of `later` if they are the next of the same file, and says whether they are.
     pub fn join(&mut self, later: &mut Self) -> bool {
         let follows = self.pages_left > 0 && self.image == later.image;

@@ -11,7 +11,7 @@ pub type ImageRecords = (Perceived, Vec<Record>);
 
 pub type Visit<'a, T> = &'a mut dyn FnMut(T) -> anyhow::Result<()>;
 
-/// Every method may block.
+/// Every method may block. None offers an image that a later version of its file has replaced.
 pub trait StoredRun: Send + Sync {
     /// As the user knows it.
     fn name(&self) -> String;
@@ -45,6 +45,9 @@ pub trait StoredRun: Send + Sync {
     /// The file that a record was made from, checked against its hash. Asking for an archive's members in their order
     /// reads it once.
     fn photo(&self, record: &Record) -> anyhow::Result<Vec<u8>>;
+
+    /// Whether its photo takes a request of its own to a server, so that several are best asked for at once.
+    fn is_remote(&self, record: &Record) -> bool;
 
     /// Makes sure that [`photo`](Self::photo) will not have to search an archive for it.
     fn keep_photo(&self, record: &Record) -> anyhow::Result<()>;

@@ -13,7 +13,10 @@ use ninefold_reason::RULES;
 
 use crate::folder::{INDEX, LOCK, LOGITS, MANIFEST, MODEL, RESULTS, at};
 use crate::manifest::FORMAT;
-use crate::{Entry, FolderError, ImageRecords, Perceived, RunFolder, RunManifest, Settings, SourceName, State, Tally};
+use crate::{
+    Entry, FolderError, ImageRecords, Perceived, Replacement, RunFolder, RunManifest, Settings, SourceName, State,
+    Tally,
+};
 
 /// Images that are solved again at a time.
 const CHUNK: usize = 1024;
@@ -33,12 +36,13 @@ pub struct RunWriter {
 }
 
 impl RunWriter {
-    /// Starts a run in `path`, or resumes the same one, showing `finished` each frame that it already has.
+    /// Starts a run in `path`, or resumes the same one, showing `finished` each frame that it already has, and whether
+    /// that is outdated.
     pub fn open(
         path: &Path,
         settings: Settings,
         bundle: &Bundle,
-        finished: impl FnMut(&Perceived),
+        finished: impl FnMut(&Perceived, bool),
     ) -> Result<Self, FolderError> {
         let has_content = |name| fs::metadata(path.join(name)).is_ok_and(|file| file.len() > 0);
         if (has_content(RESULTS) || has_content(LOGITS) || has_content(INDEX) || path.join(MODEL).exists())
@@ -134,9 +138,24 @@ impl RunWriter {
         self.save_manifest()?;
 
         self.index.flush().map_err(at(&self.path))?;
-        (self.index, self.tally, self.lengths) = take_stock(&folder, |_| {})?;
+        (self.index, self.tally, self.lengths) = take_stock(&folder, |_, _| {})?;
         self.results = out;
         Ok(())
+    }
+
+    /// To be called before the files' new versions are added, so that not even a crash leaves two versions on offer.
+    pub fn replace(&mut self, replacements: &[Replacement]) -> Result<(), FolderError> {
+        if replacements.is_empty() {
+            return Ok(());
+        }
+        for replacement in replacements {
+            self.manifest.archives.remove(&replacement.source);
+            self.manifest.outdated.add(replacement.clone());
+        }
+        // Were the old versions lost to a power cut, the new ones would get their items, and count as outdated.
+        self.logits.sync_data().and_then(|()| self.results.sync_data()).map_err(at(&self.path))?;
+        self.manifest.state = State::Unfinished;
+        self.save_manifest()
     }
 
     /// Adds frames, each with its records. Panics unless the run [follows today's rules](Self::follow_rules).
@@ -188,12 +207,12 @@ impl RunWriter {
 /// Writes the index anew, and returns it with the counts of the finished images and the lengths that they take up.
 fn take_stock(
     folder: &RunFolder,
-    mut finished: impl FnMut(&Perceived),
+    mut finished: impl FnMut(&Perceived, bool),
 ) -> Result<(BufWriter<File>, Tally, [u64; 2]), FolderError> {
     let path = folder.path.join(INDEX);
     let (mut index, mut tally) = (BufWriter::new(File::create(&path).map_err(at(&path))?), Tally::default());
     let lengths = folder.scan(|(perceived, records), offsets| {
-        finished(&perceived);
+        finished(&perceived, folder.manifest.outdated.contains(&perceived.image));
         records.iter().for_each(|record| tally.count(record));
         records.iter().try_for_each(|record| Entry::write(record, offsets, &mut index)).map_err(at(&path))
     })?;

@@ -12,7 +12,7 @@ mod skipped;
 mod storage;
 
 pub use archive::{ArchiveError, Archives, Extent, Member, Packing, read_archive, read_images};
-pub use change::Change;
+pub use change::has_changed;
 pub use contents::{Archive, Contents, Source};
 pub use kind::{ArchiveFormat, Compression, Kind};
 pub use local::LocalStorage;

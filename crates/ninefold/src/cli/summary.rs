@@ -3,10 +3,24 @@
 use std::fmt::{self, Display};
 
 use indicatif::HumanCount;
-use ninefold_record::{Status, Tally};
+use ninefold_record::{Replacement, Status, Tally};
 use ninefold_sources::{SkipCounts, Skipped, skips_by_kind, unopened_archives};
 
-use crate::cli::exit::printable;
+use crate::cli::exit::{printable, say};
+
+/// Files that are named one by one.
+const NAMED: usize = 10;
+
+/// `first` are some of the `count` files that have just joined a run again.
+pub(crate) fn tell_of_changes(first: &[Replacement], count: u64) {
+    if count > 0 {
+        let names: String = first.iter().take(NAMED).map(|file| format!("\n  {file}")).collect();
+        let more = if count > NAMED as u64 { "\n  ..." } else { "" };
+        say(format_args!(
+            "{count} files have changed. Each joins the run again, in place of its old version:{names}{more}"
+        ));
+    }
+}
 
 pub(crate) struct Summary<'a> {
     pub counts: &'a Tally,

@@ -79,9 +79,13 @@ impl FolderRun {
         };
         match self.loose_photo(image) {
             Ok(Some(photo)) => Ok(photo),
-            Ok(None) => self.archives.member((&image.source, image.item), kept, open),
+            Ok(None) => self.archives.member((&image.source, image.position()), kept, open),
             Err(error) => kept().ok_or(error),
         }
+    }
+
+    fn is_outdated(&self, image: &ImageId) -> bool {
+        self.folder.manifest.outdated.contains(image)
     }
 
     fn kept(&self, record: &Record) -> Option<Vec<u8>> {
@@ -115,12 +119,15 @@ impl StoredRun for FolderRun {
     }
 
     fn each_record(&self, visit: Visit<Record>) -> anyhow::Result<()> {
-        self.folder.records(visit)
+        self.folder.records(|record| if self.is_outdated(&record.image) { Ok(()) } else { visit(record) })
     }
 
     fn each_image(&self, visit: Visit<ImageRecords>) -> anyhow::Result<()> {
         let mut file: Option<ImageRecords> = None;
         self.folder.scan(|(mut later, records), _| {
+            if self.is_outdated(&later.image) {
+                return Ok(());
+            }
             if let Some((earlier, own)) = &mut file
                 && earlier.join(&mut later)
             {
@@ -141,8 +148,10 @@ impl StoredRun for FolderRun {
 
     fn images_named(&self, part: &str) -> anyhow::Result<HashSet<u64>> {
         let (part, mut images) = (part.to_lowercase(), HashSet::new());
-        self.folder
-            .names(|file, sha256| images.extend(file.to_lowercase().contains(&part).then(|| sha256.prefix())))?;
+        self.folder.names(|image, sha256, _| {
+            let is_named = image.file.to_lowercase().contains(&part) && !self.is_outdated(&image);
+            images.extend(sha256.filter(|_| is_named).map(|sha256| sha256.prefix()));
+        })?;
         Ok(images)
     }
 
@@ -157,6 +166,11 @@ impl StoredRun for FolderRun {
             format!("cannot read {file} in {source}{}", if is_gone { SourceName::IF_MOVED } else { "" })
         });
         record.verified(photo?)
+    }
+
+    fn is_remote(&self, Record { image, .. }: &Record) -> bool {
+        let is_in_bucket = self.settings().source_of(image).is_some_and(|(source, _)| source.location.contains("://"));
+        is_in_bucket && !self.folder.manifest.archives.contains_key(&image.source) && self.is_finished()
     }
 
     fn keep_photo(&self, record: &Record) -> anyhow::Result<()> {

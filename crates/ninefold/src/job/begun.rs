@@ -41,7 +41,7 @@ fn fetch(plan: &Plan, image: &ImageId) -> Result<Option<Vec<u8>>, Error> {
     let (mut found, unreadable) = (None, |cause: io::Error| Error::io(format!("read {}", archive.source))(cause));
     let walked =
         read_archive(source.storage.open(&archive.entry).map_err(unreadable)?, archive.format, &mut |member| {
-            if member.item != image.item {
+            if member.item != image.position() {
                 return Ok(ControlFlow::Continue(()));
             }
             found = member.read()?;

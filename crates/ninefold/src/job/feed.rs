@@ -1,6 +1,7 @@
 //! Reads the images that a plan still lacks, in order.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::ops::ControlFlow;
 
 use ninefold_pipeline::{Input, InputPage};
@@ -74,25 +75,26 @@ impl Feed<'_> {
     }
 
     fn archive(&mut self, source: &PlannedSource, planned: &PlannedArchive) -> ControlFlow<()> {
-        let PlannedArchive { archive, finished, read } = planned;
+        let PlannedArchive { archive, first_item, finished, read } = planned;
         let start = self.progress;
         self.progress += archive.entry.size;
         if let Some(skipped) = read {
             add_skips(&mut self.findings.skipped, skipped);
             return ControlFlow::Continue(());
         }
-        let mut skipped = SkipCounts::new();
+        let pages = |file: &str, position: u64, bytes| {
+            let image = ImageId { source: archive.source.clone(), file: file.to_owned(), item: first_item + position };
+            Input { image, version: archive.entry.version.clone(), bytes }.pages()
+        };
+        let (mut skipped, mut unread) = (SkipCounts::new(), finished.len() as u64);
         let walked = source.storage.open(&archive.entry).map_err(ArchiveError::Io).and_then(|file| {
             read_images(file, archive.format, archive.source == source.name, &mut skipped, |member| {
                 if finished.get(member.item as usize).is_some_and(Option::is_some) {
                     return Ok(ControlFlow::Continue(()));
                 }
-                let image = ImageId { source: archive.source.clone(), file: member.name.clone(), item: member.item };
                 let bytes = member.read()?.ok_or_else(Failure::file_too_large);
-                Ok((self.emit)(
-                    Input { image, version: archive.entry.version.clone(), bytes }.pages(),
-                    start + member.progress,
-                ))
+                unread = unread.max(member.item + 1);
+                Ok((self.emit)(pages(&member.name, member.item, bytes), start + member.progress))
             })
         });
         add_skips(&mut self.findings.skipped, &skipped);
@@ -103,6 +105,10 @@ impl Feed<'_> {
                     .archives
                     .insert(archive.source.clone(), ArchiveRead { version: archive.entry.version.clone(), skipped }),
             ),
+            // One record stands for all that was left of it.
+            Err(ArchiveError::Io(gone)) if gone.kind() == ErrorKind::NotFound => {
+                return (self.emit)(pages(&archive.entry.name, unread, Err(Failure::unreadable(&gone))), self.progress);
+            }
             Err(damage) => self.findings.problems.push(format!("{}: {damage}", archive.source)),
         }
         ControlFlow::Continue(())

@@ -12,7 +12,7 @@ use std::sync::atomic::AtomicBool;
 
 use ninefold_model::Bundle;
 use ninefold_pipeline::{InputPage, Solver};
-use ninefold_record::{ImageRecords, RunFolder, RunWriter, Settings, SourceName, State, Tally};
+use ninefold_record::{ImageRecords, Replacement, RunFolder, RunWriter, Settings, SourceName, State, Tally};
 use ninefold_sources::{SkipCounts, Source};
 use serde::Serialize;
 
@@ -81,6 +81,8 @@ pub struct Outcome {
     /// What could not be read of the sources.
     pub problems: Vec<String>,
     pub interrupted: bool,
+    /// The files that had changed since the folder got them, and have joined it again.
+    pub changed: Vec<Replacement>,
 }
 
 impl Job {
@@ -114,7 +116,7 @@ impl Job {
 
     /// Once `stop` is set, it finishes the pages in hand and returns. The same job then goes on from there.
     pub fn run(mut self, reader: &Reader, stop: &AtomicBool, mut observe: impl FnMut(Event)) -> Result<Outcome, Error> {
-        let mut writer = self.open_folder(reader, &mut observe)?;
+        let (mut writer, changed) = self.open_folder(reader, &mut observe)?.unzip();
         let begun = writer.as_mut().map_or(Ok(Vec::new()), |writer| self.rest_of_last_file(writer))?;
         let mut counts = writer.as_ref().map(|writer| writer.tally().clone()).unwrap_or_default();
         let (plan, resumed, bytes) = (&self.plan, counts.images, self.plan.bytes());
@@ -146,20 +148,27 @@ impl Job {
             (writer.manifest.skipped, writer.manifest.problems) = (skipped.clone(), problems.clone());
             writer.close(if complete && problems.is_empty() { State::Finished } else { State::Unfinished })?;
         }
-        Ok(Outcome { counts, resumed, skipped, problems, interrupted: !complete })
+        Ok(Outcome { counts, resumed, skipped, problems, interrupted: !complete, changed: changed.unwrap_or_default() })
     }
 
-    /// Takes what the folder has off the plan.
-    fn open_folder(&mut self, reader: &Reader, observe: &mut impl FnMut(Event)) -> Result<Option<RunWriter>, Error> {
+    /// Takes what the folder has off the plan, but for the files that have changed.
+    fn open_folder(
+        &mut self,
+        reader: &Reader,
+        observe: &mut impl FnMut(Event),
+    ) -> Result<Option<(RunWriter, Vec<Replacement>)>, Error> {
         let Self { sources, plan, out: Some(out) } = self else { return Ok(None) };
         let settings = Settings::new(sources.clone(), reader.mode, &reader.bundle);
-        let mut writer = RunWriter::open(out, settings.clone(), &reader.bundle, |image| resume::note(plan, image))?;
-        resume::verify(plan, &writer.manifest)?;
+        let mut writer = RunWriter::open(out, settings.clone(), &reader.bundle, |image, is_outdated| {
+            resume::note(plan, image, is_outdated)
+        })?;
+        let changed = resume::verify(plan, &writer.manifest)?;
         if writer.manifest.settings.has_earlier_rules() {
             observe(Event::SolvingAgain(NewRules { folder: out, earlier: writer.manifest.settings.rules }));
             writer.follow_rules(solving(&settings, reader.threads)?)?;
         }
-        Ok(Some(writer))
+        writer.replace(&changed)?;
+        Ok(Some((writer, changed)))
     }
 
     /// The pages that the folder lacks of the file that it ends in.

@@ -27,7 +27,9 @@ pub(super) struct PlannedSource {
 
 pub(super) struct PlannedArchive {
     pub archive: Archive,
-    /// By item.
+    /// The `item` of its first file.
+    pub first_item: u64,
+    /// By position.
     pub finished: Vec<Option<Finished>>,
     /// What it skipped, if it has been read to its end already.
     pub read: Option<SkipCounts>,
@@ -39,7 +41,6 @@ pub(super) struct Finished {
     pub fingerprint: u64,
     /// Its file or archive may have changed since.
     pub suspect: bool,
-    pub failed: bool,
 }
 
 impl Plan {
@@ -53,7 +54,7 @@ impl Plan {
             let images = images.into_iter().map(|entry| (entry, None)).collect();
             let archives = archives
                 .into_iter()
-                .map(|archive| PlannedArchive { archive, finished: Vec::new(), read: None })
+                .map(|archive| PlannedArchive { archive, first_item: 0, finished: Vec::new(), read: None })
                 .collect();
             plan.sources.push(PlannedSource { name, storage, images, next_item: 0, archives, skipped, problems });
         }

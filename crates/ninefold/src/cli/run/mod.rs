@@ -18,7 +18,7 @@ use crate::cli::options::{JobsOption, JsonOption, ModeOption, ModelOption, Runti
 use crate::cli::signals::stop_flag;
 use crate::cli::sources::SourceArgs;
 use crate::cli::stdout::{Stream, print, print_json};
-use crate::cli::summary::Summary;
+use crate::cli::summary::{Summary, tell_of_changes};
 use crate::{Event, Job, Outcome, Reader};
 
 #[derive(clap::Args)]
@@ -57,7 +57,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let Some(out) = &args.out else { return onto_screen(job, &reader, args.format.json) };
 
     let started = Instant::now();
-    let outcome @ Outcome { counts, resumed, skipped, problems, .. } = &with_progress(job, &reader)?;
+    let outcome @ Outcome { counts, resumed, skipped, problems, changed, .. } = &with_progress(job, &reader)?;
+    tell_of_changes(changed, changed.len() as u64);
     if args.format.json {
         print_json(&RunFolder::open(out)?.manifest)?;
     } else {
