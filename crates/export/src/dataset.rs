@@ -11,8 +11,9 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::card::card;
+use crate::fetch::{AT_ONCE, Fetcher};
 use crate::render::{Files, Rendered, render};
-use crate::row::{Row, each_row};
+use crate::row::{Row, each_page};
 use crate::{Format, Options, Photo, Photos, Totals, label_studio};
 
 /// Rows are rendered in parallel once there are this many, or their photos take this many bytes.
@@ -32,14 +33,27 @@ pub(crate) fn write(
         writer.file("config.xml", label_studio::config().as_bytes())?;
         writer.list("tasks.json")?.write_all(b"[")?;
     }
-    let (photos, mut chunk) = (Photos::default(), Vec::new());
-    let totals = each_row(run, decisions, options, |row| {
-        let photo = row.left_out.is_none().then(|| photos.of(run, &row.record)).transpose()?;
-        chunk.push((row, photo));
-        let is_full = chunk.len() == CHUNK_ROWS
-            || chunk.iter().flat_map(|(_, photo)| photo).map(Photo::size).sum::<usize>() >= CHUNK_BYTES;
-        if is_full { writer.add(std::mem::take(&mut chunk)) } else { Ok(()) }
+    let (fetcher, mut totals) = (Fetcher { run, options, photos: Photos::default() }, Totals::default());
+    let (mut pages, mut chunk) = (Vec::new(), Vec::new());
+    let mut take = |pages| {
+        for (page, photo) in fetcher.with_photos(pages)? {
+            totals.count(&page);
+            for row in page {
+                let photo = photo.clone().filter(|_| row.left_out.is_none());
+                chunk.push((row, photo));
+            }
+            let bytes: usize = chunk.iter().flat_map(|(_, photo)| photo).map(Photo::size).sum();
+            if chunk.len() >= CHUNK_ROWS || bytes >= CHUNK_BYTES {
+                writer.add(std::mem::take(&mut chunk))?;
+            }
+        }
+        anyhow::Ok(())
+    };
+    each_page(run, decisions, options, |page| {
+        pages.push(page);
+        if pages.len() == AT_ONCE { take(std::mem::take(&mut pages)) } else { Ok(()) }
     })?;
+    take(pages)?;
     writer.add(chunk)?;
     let review = Reviewed::of(decisions, run.notes()?, run.settings().rules);
     let manifest = json!({

@@ -5,6 +5,7 @@ mod card;
 mod copies;
 mod dataset;
 mod draft;
+mod fetch;
 mod label_studio;
 mod overlay;
 mod own_columns;
@@ -76,6 +77,9 @@ pub struct Options {
     pub own_columns: OwnColumns,
     /// The run's files that are not images, by kind.
     pub skipped: BTreeMap<String, u64>,
+    /// Tells by its error whether a photo that cannot be had is left out. Otherwise it fails the export.
+    #[serde(skip)]
+    pub skips: Option<fn(&anyhow::Error) -> bool>,
     /// Once it is set, the export fails and leaves nothing.
     #[serde(skip)]
     pub stop: Arc<AtomicBool>,
@@ -115,6 +119,7 @@ impl Default for Options {
             max_side: None,
             own_columns: OwnColumns::default(),
             skipped: BTreeMap::new(),
+            skips: None,
             stop: Arc::default(),
         }
     }

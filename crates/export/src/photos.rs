@@ -21,6 +21,7 @@ pub struct Photos {
 }
 
 /// One page of a file.
+#[derive(Clone)]
 pub struct Photo {
     document: Arc<Document>,
     page: u32,
@@ -47,6 +48,11 @@ impl Photos {
 }
 
 impl Photo {
+    /// Another page of the same file.
+    pub(crate) fn on_page(&self, page: u32) -> Self {
+        Self { page, ..self.clone() }
+    }
+
     /// All of it, whichever page this is.
     pub fn file(&self) -> &[u8] {
         self.document.file()

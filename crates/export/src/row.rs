@@ -86,22 +86,21 @@ pub(crate) struct Flat {
     pub checked: &'static str,
 }
 
-/// Shows `visit` every record of the run, exported or not.
-pub(crate) fn each_row<'a>(
+/// Shows `visit` every record of the run, exported or not, a page at a time.
+pub(crate) fn each_page<'a>(
     run: &dyn StoredRun,
     decisions: &'a Decisions,
     options: &'a Options,
-    mut visit: impl FnMut(Row<'a>) -> anyhow::Result<()>,
-) -> anyhow::Result<Totals> {
-    let (mut totals, mut originals) = (Totals::default(), Originals::default());
+    mut visit: impl FnMut(Vec<Row<'a>>) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let mut originals = Originals::default();
     let metadata = options.own_columns.metadata.as_ref().map(|metadata| metadata.matched(run)).transpose()?;
     let copies = options.identifies().then(|| copies::find(run, decisions, options)).transpose()?.unwrap_or_default();
     let mut photos_of = HashMap::<PuzzleId, u64>::new();
     let mut page: Vec<Row<'a>> = Vec::new();
     let mut hand_on = |page: &mut Vec<Row<'a>>| {
-        totals.count(page);
         let shares_page = page.len() > 1;
-        page.drain(..).try_for_each(|row| visit(Row { shares_page, ..row }))
+        visit(page.drain(..).map(|row| Row { shares_page, ..row }).collect())
     };
     let mut take = |record: Record, seen: Option<Box<SeenGrid>>| {
         options.ensure_wanted()?;
@@ -153,8 +152,7 @@ pub(crate) fn each_row<'a>(
         run.each_record(&mut |record| take_with_added(record, None))?;
     }
     added.into_iter().try_for_each(|added| take(added, None))?;
-    hand_on(&mut page)?;
-    Ok(totals)
+    hand_on(&mut page)
 }
 
 impl<'a> Row<'a> {
@@ -331,7 +329,7 @@ impl Options {
 }
 
 impl Totals {
-    fn count(&mut self, page: &[Row]) {
+    pub(crate) fn count(&mut self, page: &[Row]) {
         self.records += page.len() as u64;
         page.iter()
             .filter_map(|row| row.left_out)

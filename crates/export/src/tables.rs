@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::parquet_file::ParquetFile;
-use crate::row::{Flat, Row, each_row};
+use crate::row::{Flat, Row, each_page};
 use crate::{Format, Options, Standing, Totals};
 
 pub(crate) fn write(
@@ -19,7 +19,12 @@ pub(crate) fn write(
 ) -> anyhow::Result<Totals> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
     let each = |visit: &mut dyn FnMut(Row) -> anyhow::Result<()>| {
-        each_row(run, decisions, options, |row| if row.left_out.is_none() { visit(row) } else { Ok(()) })
+        let mut totals = Totals::default();
+        each_page(run, decisions, options, |page| {
+            totals.count(&page);
+            page.into_iter().filter(|row| row.left_out.is_none()).try_for_each(&mut *visit)
+        })?;
+        anyhow::Ok(totals)
     };
     let totals = match options.format {
         Format::Csv => {

@@ -9,8 +9,10 @@ use clap::builder::BoolishValueParser;
 use ninefold_export::{Format, Options, Split, Standing, Target, Totals, export};
 use ninefold_labels::Metadata;
 use ninefold_record::Decisions;
+use ninefold_services::postgres::StoreError;
+use ninefold_sources::ArchiveError;
+use ninefold_sources::s3::S3Error;
 
-use crate::AnyRun;
 use crate::cli::exit::{say, usage};
 use crate::cli::options::{JobsOption, JsonOption, one_of, share};
 use crate::cli::outputs::ensure_apart;
@@ -18,6 +20,7 @@ use crate::cli::servers::tokio;
 use crate::cli::signals::stop_flag;
 use crate::cli::stdout::{Stream, print_json};
 use crate::cli::stored::Places;
+use crate::{AnyRun, Error};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -62,6 +65,9 @@ pub(crate) struct Args {
     /// Shrink pictures so that no side has more pixels than this
     #[arg(long, env = "NINEFOLD_MAX_SIDE", value_name = "PIXELS")]
     max_side: Option<NonZeroU32>,
+    /// Leave out the photos that have been deleted or changed since the run read them, in place of failing
+    #[arg(long, env = "NINEFOLD_SKIP_MISSING", value_parser = BoolishValueParser::new())]
+    skip_missing: bool,
     /// For label-studio: where it finds the folder [default: /data/local-files/?d=FOLDER/]
     #[arg(long, env = "NINEFOLD_URL_PREFIX", value_name = "URL")]
     url_prefix: Option<String>,
@@ -114,6 +120,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         max_side: args.max_side,
         own_columns: args.metadata.as_deref().map(metadata).transpose()?.map(Into::into).unwrap_or_default(),
         skipped,
+        skips: args.skip_missing.then_some(is_missing),
         stop: if out.is_some() { stop_flag()? } else { Default::default() },
     };
     let mut stream = Stream;
@@ -139,6 +146,23 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         &serde_json::json!({"totals": totals, "out": out.display().to_string()}),
     )?);
     Ok(())
+}
+
+fn is_missing(error: &anyhow::Error) -> bool {
+    !error.chain().any(is_outage)
+}
+
+/// Whether a server has failed, which says nothing about the photo.
+fn is_outage(error: &(dyn std::error::Error + 'static)) -> bool {
+    match (error.downcast_ref::<std::io::Error>(), error.downcast_ref()) {
+        (Some(wrapper), _) => wrapper.get_ref().is_some_and(|inner| is_outage(inner)),
+        (_, Some(ArchiveError::Io(cause))) => is_outage(cause),
+        _ => {
+            error.downcast_ref::<S3Error>().is_some_and(|error| !error.is_gone())
+                || error.is::<StoreError>()
+                || matches!(error.downcast_ref(), Some(Error::S3(_)))
+        }
+    }
 }
 
 fn metadata(path: &Path) -> anyhow::Result<Metadata> {
