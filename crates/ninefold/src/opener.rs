@@ -12,6 +12,8 @@ use ninefold_sources::{Contents, LocalStorage, Piped, Source, Storage, escaped_n
 use crate::Error;
 use crate::folder_run::FolderRun;
 
+type List = fn(&dyn Storage, &str) -> io::Result<Contents>;
+
 /// How sources and runs are reached. By default those are files on this machine, and with the `services` feature also
 /// objects in S3, by the usual `AWS_*` variables.
 #[derive(Clone, Default)]
@@ -55,8 +57,19 @@ impl Opener {
         known: &[SourceName],
         out: Option<&Path>,
     ) -> Result<Vec<Source>, Error> {
+        self.sources_with(given, known, out, Contents::of)
+    }
+
+    /// The same, with as much of their contents as `list` gives.
+    pub(crate) fn sources_with(
+        &self,
+        given: &[impl AsRef<OsStr>],
+        known: &[SourceName],
+        out: Option<&Path>,
+        list: List,
+    ) -> Result<Vec<Source>, Error> {
         let sources =
-            given.iter().map(|given| self.source(given.as_ref(), known, out)).collect::<Result<Vec<_>, _>>()?;
+            given.iter().map(|given| self.source(given.as_ref(), known, out, list)).collect::<Result<Vec<_>, _>>()?;
         // A shell's `*` takes in the labels beside the photos, so a file that is no image only counts as skipped.
         let has_any = sources.iter().any(|source| !source.contents.is_empty());
         for (given, Source { name, contents, .. }) in given.iter().zip(&sources) {
@@ -65,8 +78,12 @@ impl Opener {
                 return Err(Error::Refused(unopened_archives(&contents.skipped).next().unwrap_or_else(holds_none)));
             }
         }
+        Self::ensure_apart(&sources).map(|()| sources)
+    }
+
+    pub(crate) fn ensure_apart(sources: &[Source]) -> Result<(), Error> {
         let mut names = HashMap::new();
-        for source in &sources {
+        for source in sources {
             if let Some(other) = names.insert(PathBuf::from(source.storage.location()), &source.name) {
                 return Err(Error::Refused(format!("{other} and {} are the same source; name it once", source.name)));
             }
@@ -76,14 +93,20 @@ impl Opener {
                 return Err(Error::Refused(format!("{name} lies in {folder}, which is a source too; name it once")));
             }
         }
-        if sources.is_empty() { Err(Error::refused("name at least one source")) } else { Ok(sources) }
+        if sources.is_empty() { Err(Error::refused("name at least one source")) } else { Ok(()) }
     }
 
-    fn source(&self, given: &OsStr, known: &[SourceName], out: Option<&Path>) -> Result<Source, Error> {
+    pub(crate) fn source(
+        &self,
+        given: &OsStr,
+        known: &[SourceName],
+        out: Option<&Path>,
+        list: List,
+    ) -> Result<Source, Error> {
         let (name, storage) = (escaped_name(given.as_encoded_bytes()), self.storage(given, out)?);
         let location = storage.location();
         let name = known.iter().find(|source| source.location == location).map_or(&name, |source| &source.name).clone();
-        let contents = Contents::of(&*storage, &name).map_err(|cause| unreadable(&name, cause))?;
+        let contents = list(&*storage, &name).map_err(|cause| unreadable(&name, cause))?;
         Ok(Source { name, storage, contents })
     }
 

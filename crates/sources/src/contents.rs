@@ -4,6 +4,7 @@ use std::io;
 
 use ninefold_record::SourceName;
 
+use crate::storage::REMOTE_READS;
 use crate::{ArchiveFormat, FileEntry, Kind, Listing, SkipCounts, Storage, read_each};
 
 /// Something that the user has named, and what it holds.
@@ -47,15 +48,35 @@ pub struct Contents {
 impl Contents {
     /// `source` is the user's name for what `storage` holds.
     pub fn of(storage: &dyn Storage, source: &str) -> io::Result<Self> {
-        let Listing { entries, single, problems } = storage.list()?;
+        Self::of_listing(storage, source, storage.list()?)
+    }
+
+    /// Only as far as it takes to find an image or an archive.
+    pub fn first_of(storage: &dyn Storage, source: &str) -> io::Result<Self> {
+        for part in storage.list_in_parts() {
+            let Listing { entries, single, problems } = part?;
+            if !problems.is_empty() {
+                return Ok(Self { problems, ..Self::default() });
+            }
+            for entries in entries.chunks(REMOTE_READS).map(<[_]>::to_vec) {
+                let contents = Self::of_listing(storage, source, Listing { entries, single, problems: Vec::new() })?;
+                if !contents.is_empty() || !contents.problems.is_empty() {
+                    return Ok(contents);
+                }
+            }
+        }
+        Ok(Self::default())
+    }
+
+    fn of_listing(storage: &dyn Storage, source: &str, listing: Listing) -> io::Result<Self> {
+        let Listing { entries, single, problems } = listing;
         let mut contents = Self { problems, ..Self::default() };
         let unnamed: Vec<&FileEntry> =
             entries.iter().filter(|entry| storage.kind_by_name(&entry.name).is_none()).collect();
         let mut sniffed =
             read_each(storage, &unnamed, |entry| storage.kind_by_content(entry)).collect::<Vec<_>>().into_iter();
         for entry in entries {
-            let path =
-                || if single { source.to_owned() } else { format!("{}/{}", source.trim_end_matches('/'), entry.name) };
+            let path = || entry.path(source, single);
             match storage
                 .kind_by_name(&entry.name)
                 .map(Ok)

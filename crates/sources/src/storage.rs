@@ -11,7 +11,7 @@ use crate::{ArchiveFormat, Kind, Skipped};
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// An object store takes longer to answer than an image takes to read.
-const REMOTE_READS: usize = 16;
+pub(crate) const REMOTE_READS: usize = 16;
 
 pub trait ReadSeek: Read + Seek + Send {}
 
@@ -26,7 +26,14 @@ pub struct FileEntry {
     pub version: String,
 }
 
-#[derive(Debug, Default)]
+impl FileEntry {
+    /// As a user would name it, who has named its `source` so. It is the `source` of an archive's records.
+    pub fn path(&self, source: &str, single: bool) -> String {
+        if single { source.to_owned() } else { format!("{}/{}", source.trim_end_matches('/'), self.name) }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Listing {
     /// Sorted by name.
     pub entries: Vec<FileEntry>,
@@ -41,6 +48,11 @@ pub trait Storage: Send + Sync {
     fn location(&self) -> String;
 
     fn list(&self) -> io::Result<Listing>;
+
+    /// The same listing in order, a part at a time, where the whole need not be held.
+    fn list_in_parts(&self) -> Box<dyn Iterator<Item = io::Result<Listing>> + '_> {
+        Box::new(std::iter::once(self.list()))
+    }
 
     fn open(&self, entry: &FileEntry) -> io::Result<Box<dyn ReadSeek>>;
 

@@ -1,13 +1,14 @@
 //! The options that name sources, and the way to those in S3.
 
 use std::ffi::OsString;
+use std::io::ErrorKind;
 
 use ninefold_record::SourceName;
-use ninefold_sources::Source;
 use ninefold_sources::s3::{Access, S3Url};
+use ninefold_sources::{Contents, Source};
 
 use crate::Opener;
-use crate::cli::exit::usage;
+use crate::cli::exit::{say, usage};
 
 #[derive(clap::Args)]
 pub(crate) struct SourceArgs {
@@ -33,10 +34,32 @@ pub(crate) struct AccessOptions {
 }
 
 impl SourceArgs {
-    /// Lists them for the services, which take a source whole or not at all. Those that are `known` keep their names.
+    /// Lists just enough of them to know that each holds something. Those that are `known` keep their names.
     pub(crate) fn for_the_services(&self, known: &[SourceName], work: &S3Url) -> anyhow::Result<Vec<Source>> {
-        let sources = self.access.opener().without(work).sources(&self.sources, known, None)?;
+        let sources =
+            self.access.opener().without(work).sources_with(&self.sources, known, None, Contents::first_of)?;
         sources.iter().try_for_each(Source::ensure_listed)?;
+        Ok(sources)
+    }
+
+    /// The same for sources in S3, which may be empty so far.
+    pub(crate) fn to_watch(&self, known: &[SourceName], work: &S3Url) -> anyhow::Result<Vec<Source>> {
+        let (opener, mut sources) = (self.access.opener().without(work), Vec::new());
+        for given in &self.sources {
+            if !S3Url::is_meant_by(&given.to_string_lossy()) {
+                return Err(usage(format!("{} is not in S3, so the coordinators cannot watch it", given.display())));
+            }
+            let source =
+                opener.source(given, known, None, |storage, name| match Contents::first_of(storage, name) {
+                    Err(empty) if empty.kind() == ErrorKind::NotFound => Ok(Contents::default()),
+                    contents => contents,
+                })?;
+            if source.contents.is_empty() {
+                say(format_args!("warning: {} holds no image so far", source.name));
+            }
+            sources.push(source);
+        }
+        Opener::ensure_apart(&sources)?;
         Ok(sources)
     }
 }

@@ -14,6 +14,7 @@ use aws_sdk_s3::config::{
 use aws_sdk_s3::primitives::ByteStream;
 use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
 use bytes::Bytes;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 
 use crate::s3::{S3Error, S3Url};
@@ -116,15 +117,18 @@ impl S3 {
 
     /// Every object in a folder, however deep.
     pub async fn list(&self, folder: &S3Url) -> Result<Vec<Object>, S3Error> {
+        self.pages(folder).try_concat().await
+    }
+
+    /// The same, as the server hands them out: up to a thousand at a time.
+    pub fn pages(&self, folder: &S3Url) -> impl Stream<Item = Result<Vec<Object>, S3Error>> + Unpin + use<> {
         let mut pages = self.0.list_objects_v2().bucket(&folder.bucket).prefix(folder.folder()).into_paginator().send();
-        let mut objects = Vec::new();
-        while let Some(page) = pages.try_next().await.map_err(|error| S3Error::from_sdk(folder, &error))? {
-            for listed in page.contents() {
-                let url = S3Url { bucket: folder.bucket.clone(), key: listed.key().unwrap_or_default().to_owned() };
-                objects.push(object(url, listed.e_tag(), listed.size()));
-            }
-        }
-        Ok(objects)
+        let folder = folder.clone();
+        stream::poll_fn(move |context| pages.poll_next(context)).map(move |page| {
+            let page = page.map_err(|error| S3Error::from_sdk(&folder, &error))?;
+            let url = |key: Option<&str>| S3Url { bucket: folder.bucket.clone(), key: key.unwrap_or_default().into() };
+            Ok(page.contents().iter().map(|listed| object(url(listed.key()), listed.e_tag(), listed.size())).collect())
+        })
     }
 
     pub async fn read(&self, object: &Object) -> Result<Vec<u8>, S3Error> {

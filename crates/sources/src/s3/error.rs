@@ -11,7 +11,7 @@ use crate::s3::S3Url;
 pub enum S3Error {
     #[error("{0} does not exist, or was deleted")]
     Missing(S3Url),
-    #[error("{0} was replaced or deleted after it was listed, and two versions of a source are never mixed")]
+    #[error("{0} was replaced or deleted after it was listed")]
     Replaced(S3Url),
     #[error("{0} is in an archive tier; restore it, and then retry the run")]
     Archived(S3Url),
@@ -25,6 +25,11 @@ impl S3Error {
     /// A denial is not: it may be one worker's credentials that are wrong, or that have just expired.
     pub fn is_permanent(&self) -> bool {
         matches!(self, Self::Missing(_) | Self::Replaced(_) | Self::Archived(_))
+    }
+
+    /// Whether the version that was asked for no longer exists.
+    pub fn is_gone(&self) -> bool {
+        matches!(self, Self::Missing(_) | Self::Replaced(_))
     }
 
     /// The one that an I/O error stands for, if any.
@@ -61,9 +66,6 @@ impl S3Error {
 
 impl From<S3Error> for io::Error {
     fn from(error: S3Error) -> Self {
-        Self::new(
-            if matches!(error, S3Error::Missing(_)) { io::ErrorKind::NotFound } else { io::ErrorKind::Other },
-            error,
-        )
+        Self::new(if error.is_gone() { io::ErrorKind::NotFound } else { io::ErrorKind::Other }, error)
     }
 }

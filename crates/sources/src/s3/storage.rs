@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use crate::{FileEntry, Kind, Listing, ReadSeek, Storage};
 use aws_sdk_s3::primitives::ByteStream;
 use bytes::{Buf, Bytes};
+use futures_util::StreamExt;
 use tokio::runtime::Handle;
 
 use crate::s3::client::next_piece;
@@ -37,38 +38,37 @@ impl S3Storage {
         Object { url, etag: entry.version.clone(), size: entry.size }
     }
 
-    async fn listing(&self) -> Result<Listing, S3Error> {
-        let entry = |name: &str, object: &Object| FileEntry {
-            name: name.to_owned(),
-            size: object.size,
-            version: object.etag.clone(),
-        };
-        let folder = self.url.folder();
-        if folder != self.url.key {
-            match self.s3.head(&self.url).await {
-                // Some servers show a folder as an empty object.
-                Ok(object) if object.size > 0 => {
-                    let name = self.url.key.rsplit('/').next().unwrap_or_default();
-                    return Ok(Listing { entries: vec![entry(name, &object)], single: true, problems: Vec::new() });
-                }
-                Ok(_) | Err(S3Error::Missing(_) | S3Error::Denied { .. }) => {}
-                Err(error) => return Err(error),
-            }
+    /// The object that the address names, unless that is a prefix.
+    fn single(&self) -> Result<Option<Listing>, S3Error> {
+        if self.url.folder() == self.url.key {
+            return Ok(None);
         }
+        match self.runtime.block_on(self.s3.head(&self.url)) {
+            // Some servers show a folder as an empty object.
+            Ok(object) if object.size > 0 => {
+                let name = self.url.key.rsplit('/').next().unwrap_or_default();
+                Ok(Some(Listing { entries: vec![entry(name, &object)], single: true, problems: Vec::new() }))
+            }
+            Ok(_) | Err(S3Error::Missing(_) | S3Error::Denied { .. }) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn part(&self, objects: &[Object]) -> Listing {
         let is_own = |url: &S3Url| {
             self.excluded.iter().any(|work| ["runs", "models"].iter().any(|folder| work.join(folder).holds(url)))
         };
-        let objects = self.s3.list(&self.url).await?;
+        let folder = self.url.folder();
         let files = objects.iter().filter(|object| !object.url.key.ends_with('/') && !is_own(&object.url));
         let mut entries: Vec<FileEntry> =
             files.filter_map(|object| Some(entry(object.url.key.strip_prefix(&folder)?, object))).collect();
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        if objects.is_empty() {
-            Err(S3Error::Missing(self.url.clone()))
-        } else {
-            Ok(Listing { entries, ..Listing::default() })
-        }
+        Listing { entries, ..Listing::default() }
     }
+}
+
+fn entry(name: &str, object: &Object) -> FileEntry {
+    FileEntry { name: name.to_owned(), size: object.size, version: object.etag.clone() }
 }
 
 impl Storage for S3Storage {
@@ -77,9 +77,30 @@ impl Storage for S3Storage {
     }
 
     fn list(&self) -> io::Result<Listing> {
-        let listing = self.runtime.block_on(self.listing())?;
-        self.is_single.get_or_init(|| listing.single);
-        Ok(listing)
+        let mut whole = Listing::default();
+        for part in self.list_in_parts() {
+            let Listing { entries, single, .. } = part?;
+            whole.entries.extend(entries);
+            whole.single = single;
+        }
+        whole.entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(whole)
+    }
+
+    fn list_in_parts(&self) -> Box<dyn Iterator<Item = io::Result<Listing>> + '_> {
+        let single = self.single().transpose();
+        self.is_single.get_or_init(|| matches!(single, Some(Ok(_))));
+        if let Some(single) = single {
+            return Box::new(std::iter::once(single.map_err(Into::into)));
+        }
+        let (mut pages, mut is_empty) = (self.s3.pages(&self.url), true);
+        Box::new(std::iter::from_fn(move || match self.runtime.block_on(pages.next()) {
+            Some(page) => {
+                is_empty &= page.as_ref().is_ok_and(Vec::is_empty);
+                Some(page.map(|objects| self.part(&objects)).map_err(Into::into))
+            }
+            None => std::mem::take(&mut is_empty).then(|| Err(S3Error::Missing(self.url.clone()).into())),
+        }))
     }
 
     fn open(&self, entry: &FileEntry) -> io::Result<Box<dyn ReadSeek>> {
