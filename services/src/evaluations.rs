@@ -1,6 +1,7 @@
 //! Stores each finished run's figures: against its labels if it has any, and otherwise those that need none.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use ninefold_evaluate::{Evaluation, Profile, evaluate};
 use ninefold_labels::{LabelError, Labels};
@@ -11,6 +12,9 @@ use tokio::runtime::Handle;
 use crate::postgres::{Run, StoredEvaluation};
 use crate::workers::context::Context;
 use crate::workers::metrics::in_postgres;
+
+/// A watched run finishes again and again, so it rests this many times as long as its evaluation took.
+const REST: u32 = 10;
 
 /// Puts labels into `folder`, in the one form that workers read.
 pub async fn upload_labels(s3: &S3, folder: &S3Url, labels: &Labels) -> anyhow::Result<Object> {
@@ -33,18 +37,21 @@ pub(crate) fn is_bad_labels(error: &anyhow::Error) -> bool {
     }
 }
 
-pub(crate) async fn evaluate_finished(context: &Arc<Context>) -> anyhow::Result<()> {
+pub(crate) async fn evaluate_finished(context: &Arc<Context>, only_urgent: bool) -> anyhow::Result<()> {
     let (store, tuning) = (&context.store, context.tuning);
     while let Some((run, is_overdue)) =
-        in_postgres("claim_evaluation", store.claim_evaluation(tuning.lease, tuning.patience)).await?
+        in_postgres("claim_evaluation", store.claim_evaluation(tuning.lease, tuning.patience, only_urgent)).await?
     {
-        let claimed = run.clone();
+        let (claimed, started) = (run.clone(), Instant::now());
         let evaluated = context.holding(
             || in_postgres("hold_evaluation", store.hold_evaluation(run.id, tuning.lease)),
             move |context| figures(context, claimed, is_overdue),
         );
         let evaluation = evaluated.await?;
         in_postgres("store_evaluation", store.store_evaluation(&run, evaluation)).await?;
+        if run.watch_seconds.is_some() {
+            in_postgres("hold_evaluation", store.hold_evaluation(run.id, started.elapsed() * REST)).await?;
+        }
         tracing::info!(run = run.name, "a run has been evaluated");
     }
     Ok(())

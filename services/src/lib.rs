@@ -3,12 +3,14 @@
 
 pub mod bundles;
 pub mod evaluations;
+mod intake;
 pub mod nightly;
 pub mod postgres;
 pub mod queue;
 pub mod runs;
 pub mod stored_run;
 pub mod submit;
+mod watch;
 mod workers;
 
 pub use workers::context::Tuning;

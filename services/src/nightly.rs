@@ -63,22 +63,35 @@ pub async fn registered(s3: &S3, catalogue: &Catalogue, name: &str) -> anyhow::R
     }
 }
 
-pub async fn submit_runs(
+/// It blocks on `runtime`.
+pub fn submit_runs(
     store: &Store,
     s3: &S3,
+    runtime: &Handle,
     plan: &Plan,
     (sources, labels): (&[Source], &Labels),
     entrants: &[(Entrant, Bundle)],
 ) -> anyhow::Result<()> {
+    // Every model gets the same files, whatever arrives meanwhile.
+    let listings = &sources.iter().map(|source| source.storage.list()).collect::<Result<Vec<_>, _>>()?;
     for (entrant, bundle) in entrants {
         let settings = Settings::new(sources.iter().map(Source::named).collect(), plan.mode, bundle);
         let (name, access) = (entrant.run.as_str(), plan.access.clone());
-        submit(
-            store,
-            s3,
-            &Request { name, sources, settings, access, bundle, work: &plan.work, labels: Some(labels), append: false },
-        )
-        .await?;
+        let (work, labels) = (&plan.work, Some(labels));
+        let request = Request {
+            name,
+            sources,
+            listings,
+            settings,
+            access,
+            bundle,
+            work,
+            labels,
+            append: false,
+            watch: None,
+            priority: None,
+        };
+        submit(store, s3, runtime, &request)?;
     }
     Ok(())
 }
@@ -138,12 +151,13 @@ fn start(context: &Context, night: &Night) -> anyhow::Result<()> {
         anyhow::Ok((url.to_string(), storage))
     };
     let list = |url| {
-        open(url).and_then(|(name, storage)| Ok(Source { contents: Contents::of(&*storage, &name)?, name, storage }))
+        open(url)
+            .and_then(|(name, storage)| Ok(Source { contents: Contents::first_of(&*storage, &name)?, name, storage }))
     };
     let sources = standing.sources.iter().map(list).collect::<anyhow::Result<Vec<_>>>()?;
     sources.iter().try_for_each(Source::ensure_listed)?;
     let labels = open(&standing.labels).and_then(|(name, storage)| Ok(Labels::open(&*storage, &name)?))?;
-    runtime.block_on(async {
+    let entrants = runtime.block_on(async {
         let (catalogue, mut chosen, mut entrants) = (store.catalogue().await?, Vec::new(), Vec::new());
         let given = (standing.candidate.clone(), standing.baseline.clone(), standing.anchor.clone());
         let models = Contest::models(&catalogue, given, |name| catalogue.resolve(name).map(str::to_owned))?;
@@ -160,8 +174,9 @@ fn start(context: &Context, night: &Night) -> anyhow::Result<()> {
             let bundle = registered(s3, &catalogue, &entrant.model).await?;
             entrants.push((entrant, bundle));
         }
-        submit_runs(store, s3, &plan, (&sources, &labels), &entrants).await
-    })
+        anyhow::Ok(entrants)
+    })?;
+    submit_runs(store, s3, &runtime, &plan, (&sources, &labels), &entrants)
 }
 
 fn labels_hash(run: &Run) -> Option<String> {

@@ -85,6 +85,11 @@ impl Broker {
         QueueError::Unavailable { server: self.server.clone(), cause: cause.to_string() }
     }
 
+    /// A queue that lasts just as long as a worker's connection. A message for it comes back if it is gone.
+    fn lifeline(&self, worker: i64) -> String {
+        self.full_name(&format!("worker.{worker:016x}"))
+    }
+
     fn full_name(&self, queue: &str) -> String {
         format!("{}.{queue}", self.prefix)
     }
@@ -155,10 +160,25 @@ impl Session {
         if all_taken { Ok(()) } else { Err(self.broker.unavailable("it refused a message")) }
     }
 
+    /// Whether the connection on which this worker has subscribed is still open.
+    pub async fn is_connected(&self, worker: i64) -> Result<bool, QueueError> {
+        let (queue, options) =
+            (self.broker.lifeline(worker), BasicPublishOptions { mandatory: true, ..Default::default() });
+        let ask = async {
+            self.channel.basic_publish("".into(), queue.into(), options, &[], Default::default()).await?.await
+        };
+        Ok(!matches!(self.broker.guarded(ask).await?, Confirmation::Ack(Some(_))))
+    }
+
     /// The broker hands out at most `at_once` messages that have not been settled.
-    pub async fn subscribe(self, queue: &str, at_once: u16) -> Result<Subscription, QueueError> {
+    pub async fn subscribe(self, queue: &str, at_once: u16, worker: i64) -> Result<Subscription, QueueError> {
         self.depth(queue).await?;
         let consume = async {
+            let mut holds_nothing = FieldTable::default();
+            holds_nothing.insert("x-queue-type".into(), AMQPValue::LongString("classic".into()));
+            holds_nothing.insert("x-max-length".into(), AMQPValue::LongLongInt(0));
+            let own = QueueDeclareOptions { exclusive: true, ..Default::default() };
+            self.channel.queue_declare(self.broker.lifeline(worker).into(), own, holds_nothing).await?;
             self.channel.basic_qos(at_once, Default::default()).await?;
             self.channel
                 .basic_consume(

@@ -98,5 +98,6 @@ pub async fn redo(
     if let Some(labels) = &labels {
         submission.set_labels(labels).await?;
     }
-    Ok(submission.commit(&skipped).await?)
+    submission.mark_listed(&skipped).await?;
+    Ok(submission.commit().await?)
 }

@@ -1,6 +1,7 @@
 //! A run on the services: records in Postgres, and logits and photos in S3.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
+use std::io::Cursor;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, bail};
@@ -12,12 +13,15 @@ use ninefold_record::{
 use ninefold_sources::s3::{Object, ObjectReader, S3, S3Url};
 use ninefold_sources::{Archives, read_limited};
 use tokio::runtime::Handle;
+use tokio::sync::OnceCell;
 
 use crate::bundles;
-use crate::postgres::{ArchiveJob, Batch, BatchMember, Place, Run, Store};
+use crate::postgres::{ArchiveJob, Batch, BatchMember, Place, Run, Store, address_in_batch};
 
 /// Batches that are fetched while the one before is used.
 const AHEAD: usize = 3;
+/// Batches of logits, of about a megabyte each, that stay at hand for a reviewer. It is more than a gallery shows.
+const RECENT: usize = 64;
 
 /// Where a run keeps a photo that was in a compressed archive.
 pub fn kept_url(run: &Run, sha256: Digest) -> S3Url {
@@ -33,17 +37,27 @@ pub struct ServiceRun {
     source_s3: OnceLock<S3>,
     archives: Archives,
     last_origin: Mutex<Option<Arc<Origin>>>,
+    /// The latest first.
+    recent: Mutex<VecDeque<(S3Url, Logits)>>,
 }
 
-/// The batch that an image was read in, and the archive that it was cut from.
+/// Those of one batch, once they have been fetched.
+type Logits = Arc<OnceCell<Vec<Perceived>>>;
+
+/// The batch that an image was read in, unless small archives shared that; and the archive that it is from.
 struct Origin {
-    batch: Batch,
+    batch: Option<Batch>,
     archive: Option<ArchiveJob>,
 }
 
 impl Origin {
     fn member(&self, image: &ImageId) -> Option<&BatchMember> {
-        self.batch.members.iter().find(|member| member.item == image.item && self.batch.source == image.source)
+        let batch = self.batch.as_ref().filter(|batch| batch.source == image.source)?;
+        batch.members.iter().find(|member| member.item == image.item)
+    }
+
+    fn is_staged(&self) -> bool {
+        self.batch.as_ref().is_some_and(|batch| batch.staged)
     }
 }
 
@@ -57,32 +71,44 @@ impl ServiceRun {
             source_s3: OnceLock::new(),
             archives: Archives::default(),
             last_origin: Mutex::default(),
+            recent: Mutex::default(),
         }
     }
 
-    /// The images of one batch that have their records, or only one item of it.
-    async fn batch(&self, logits: Object, item: Option<u64>) -> anyhow::Result<Vec<ImageRecords>> {
-        let mut images = Perceived::frames(&self.s3.read(&logits).await?)?;
-        images.dedup_by(|later, earlier| earlier.join(later));
-        images.retain(|image| item.is_none_or(|item| image.image.item == item));
-        let Some((first, last)) = images.first().zip(images.last()) else { return Ok(Vec::new()) };
-        let mut records =
-            self.store.records_of(self.run.id, &first.image.source, first.image.item..=last.image.item).await?;
+    /// A batch's files, each with all its pages.
+    async fn frames(&self, logits: &Object) -> anyhow::Result<Vec<Perceived>> {
+        let mut files = Perceived::frames(&self.s3.read(logits).await?)?;
+        files.dedup_by(|later, earlier| earlier.join(later));
+        Ok(files)
+    }
+
+    /// Those of these images that have their records, and are not outdated.
+    async fn with_records(&self, images: Vec<Perceived>) -> anyhow::Result<Vec<ImageRecords>> {
+        let ids: Vec<&ImageId> = images.iter().map(|image| &image.image).collect();
+        let mut records = self.store.records_of(self.run.id, &ids).await?.into_iter().peekable();
         let with_records = |image: Perceived| {
-            let own: Vec<Record> = records.extract_if(.., |record| record.image.item == image.image.item).collect();
+            let own: Vec<Record> =
+                std::iter::from_fn(|| records.next_if(|record| record.image == image.image)).collect();
             (!own.is_empty()).then_some((image, own))
         };
         Ok(images.into_iter().filter_map(with_records).collect())
+    }
+
+    /// The place of a batch among the recent ones. Requests that come together share one fetch.
+    fn recent(&self, logits: &S3Url) -> Logits {
+        let mut recent = lock(&self.recent);
+        let known = recent.iter().position(|(url, _)| url == logits).and_then(|index| recent.remove(index));
+        let (url, batch) = known.unwrap_or_else(|| (logits.clone(), Arc::default()));
+        recent.truncate(RECENT - 1);
+        recent.push_front((url, Arc::clone(&batch)));
+        batch
     }
 
     fn origin(&self, image: &ImageId) -> anyhow::Result<Arc<Origin>> {
         if let Some(origin) = lock(&self.last_origin).clone().filter(|origin| origin.member(image).is_some()) {
             return Ok(origin);
         }
-        let (batch, archive) = self
-            .runtime
-            .block_on(self.store.batch_of(self.run.id, image))?
-            .context("the run no longer knows where it is")?;
+        let (batch, archive) = self.runtime.block_on(self.store.origin_of(self.run.id, image))?;
         Ok(Arc::clone(lock(&self.last_origin).insert(Arc::new(Origin { batch, archive }))))
     }
 
@@ -101,23 +127,29 @@ impl ServiceRun {
 
     fn fetch(&self, record: &Record) -> anyhow::Result<Vec<u8>> {
         let origin = self.origin(&record.image)?;
-        let Origin { batch, archive } = &*origin;
-        match (origin.member(&record.image).map(|member| &member.place), &batch.container, archive) {
+        let container = origin.batch.as_ref().and_then(|batch| batch.container.as_ref());
+        match (origin.member(&record.image).map(|member| &member.place), container, &origin.archive) {
             (Some(Place::Loose(object)), ..) => Ok(self.runtime.block_on(self.client(object).read(object))?),
-            (Some(Place::Within(_)), _, Some(ArchiveJob { object, format, .. })) if batch.staged => {
+            (Some(Place::Within(_)), _, Some(ArchiveJob { object, format, .. })) if origin.is_staged() => {
                 let reader = || ObjectReader::new(self.client(object).clone(), object.clone(), self.runtime.clone());
                 self.archives.member(
-                    (&record.image.source, record.image.item),
+                    (&record.image.source, record.image.position()),
                     || self.kept(record),
                     || Ok((Box::new(reader()), *format)),
                 )
+            }
+            // It is small, so it is fetched whole.
+            (None, _, Some(ArchiveJob { object, format, .. })) => {
+                let whole = Cursor::new(self.runtime.block_on(self.client(object).read(object))?);
+                let member = (record.image.source.as_str(), record.image.position());
+                Archives::default().member(member, || None, || Ok((Box::new(whole), *format)))
             }
             (Some(Place::Within(extent)), Some(container), _) => {
                 let range = extent.offset..extent.offset + extent.length;
                 let packed = self.runtime.block_on(self.client(container).read_range(container, range))?;
                 read_limited(extent.packing.unpack(packed.as_slice()), 0)?.context("it is too large")
             }
-            _ => bail!("it was never read"),
+            _ => bail!("the run does not know where it is"),
         }
     }
 }
@@ -148,12 +180,11 @@ impl StoredRun for ServiceRun {
     }
 
     fn each_record(&self, visit: Visit<Record>) -> anyhow::Result<()> {
-        // A stream that is dropped before its end hands its connection back on the runtime.
-        let _within = self.runtime.enter();
-        // The visitor may block on the runtime too, so it runs between the waits.
-        let mut chunks = std::pin::pin!(self.store.records(self.run.id).try_ready_chunks(256));
-        while let Some(records) = self.runtime.block_on(chunks.try_next()).map_err(|error| error.1)? {
+        let after = |last: Option<&Record>| self.runtime.block_on(self.store.records_after(self.run.id, last));
+        let mut records = after(None)?;
+        while let Some(last) = records.last().cloned() {
             records.into_iter().try_for_each(&mut *visit)?;
+            records = after(Some(&last))?;
         }
         Ok(())
     }
@@ -161,7 +192,8 @@ impl StoredRun for ServiceRun {
     fn each_image(&self, visit: Visit<ImageRecords>) -> anyhow::Result<()> {
         let logits = self.runtime.block_on(self.store.logits(self.run.id))?;
         for logits in logits.chunks(AHEAD) {
-            let batches = stream::iter(logits).map(|(logits, _)| self.batch(logits.clone(), None)).buffered(AHEAD);
+            let batch = async |(logits, _): &(Object, usize)| self.with_records(self.frames(logits).await?).await;
+            let batches = stream::iter(logits).map(&batch).buffered(AHEAD);
             self.runtime.block_on(batches.try_concat())?.into_iter().try_for_each(&mut *visit)?;
         }
         Ok(())
@@ -176,8 +208,16 @@ impl StoredRun for ServiceRun {
     }
 
     fn image(&self, address: Address) -> anyhow::Result<ImageRecords> {
-        let images = async { self.batch(self.store.logits_at(self.run.id, address).await?, Some(address[1])).await };
-        self.runtime.block_on(images)?.pop().context("the run no longer has this image")
+        let images = self.runtime.block_on(async {
+            let logits = self.store.logits_at(self.run.id, address).await?;
+            let batch = self.recent(&logits.url);
+            let frames = batch.get_or_try_init(|| self.frames(&logits)).await?;
+            self.with_records(
+                frames.iter().filter(|frame| address_in_batch(&frame.image) == address[1]).cloned().collect(),
+            )
+            .await
+        });
+        images?.pop().context("the run no longer has this image")
     }
 
     fn photo(&self, record: &Record) -> anyhow::Result<Vec<u8>> {
@@ -187,9 +227,13 @@ impl StoredRun for ServiceRun {
         )
     }
 
+    fn is_remote(&self, record: &Record) -> bool {
+        self.origin(&record.image).is_ok_and(|origin| !origin.is_staged())
+    }
+
     fn keep_photo(&self, record: &Record) -> anyhow::Result<()> {
         let origin = self.origin(&record.image)?;
-        if let Some(sha256) = record.sha256.filter(|_| origin.batch.staged && self.kept(record).is_none()) {
+        if let Some(sha256) = record.sha256.filter(|_| origin.is_staged() && self.kept(record).is_none()) {
             let photo = self.photo(record)?;
             self.runtime.block_on(self.s3.put(&kept_url(&self.run, sha256), photo))?;
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::harness::{example, tar_of, wait_until};
+use crate::harness::{column, example, json_lines, tar_of, wait_until};
 use crate::system::System;
 
 /// Many batches that cost next to nothing: their images are not images.
@@ -44,16 +44,62 @@ fn a_small_run_is_not_stuck_behind_a_large_one() {
 }
 
 #[test]
+fn an_urgent_run_gets_the_next_free_slot() {
+    let system = System::new();
+    let _workers = system.workers(&["coordinator", "ingest", "solver"]);
+    system.ok(&format!("submit {} --name large", many_batches(&system, 6)));
+    system.wait_for_task("stage = 'ingest' AND state = 'done'");
+    system.write("a.jpg", example("printed.jpg"));
+    for (name, options) in [("usual", ""), ("urgent", "--priority 1")] {
+        system.ok(&format!("submit a.jpg --name {name} {options}"));
+    }
+    wait_until("every run has its messages", || system.queue_length("perception") >= 4);
+
+    let perception = system.worker("perception");
+
+    system.ends("large", "finished_with_errors");
+    system.ends("usual", "finished");
+    assert!(perception.log().lines().find(|line| line.contains("claimed")).unwrap().contains(r#""run":"urgent""#));
+}
+
+#[test]
+fn small_archives_share_a_batch_and_give_the_records_of_run() {
+    let (system, photo) = (System::new(), example("printed.jpg"));
+    let _worker = system.worker("all");
+    for index in 0..40 {
+        system.write(&format!("in/{index:02}.tar"), tar_of(&[("a.txt", b"label"), ("a.jpg", b"?")]));
+    }
+    let pair = tar_of(&[("a.jpg", &photo), ("b.jpg", &example("mistakes.jpg"))]);
+    system.write("in/pair.tar.zst", zstd::encode_all(pair.as_slice(), 1).unwrap());
+    system.write("in/single.tar", tar_of(&[("a.jpg", &example("handwritten.jpg"))]));
+    // It is small, but holds too many to share.
+    system.write("in/many.tar", tar_of(&[("a.jpg", &b"?"[..]); 257]));
+
+    system.ok("submit in --name job --wait");
+
+    assert_eq!(system.ends("job", "finished_with_errors"), json_lines(&system.ok("run in --json")));
+    assert_eq!(system.status("job")["skipped"]["text"], 40);
+    assert_eq!(system.count("SELECT count(*) FROM tasks"), 1 + (1 + 2));
+    system.ok("redo job --name again --wait");
+    for run in ["job", "again"] {
+        let review = system.review(run);
+        assert_eq!(column(&review.queue("status=solved&name=b.jpg"), "file"), ["b.jpg"]);
+        assert_eq!(system.json(&format!("export {run} --format grids --out {run}-set"))["exported"], 3);
+        system.ok(&format!("delete {run}"));
+    }
+}
+
+#[test]
 fn staged_copies_are_bounded_and_a_blocked_ingest_keeps_no_other_run_out() {
     let system = System::new();
-    let _workers = system.workers(&["coordinator", "ingest --staging-limit 1"]);
+    let _workers = system.workers(&["coordinator", "ingest --staging-limit 1 --lease 10s"]);
     system.submit_photos("tar.gz");
     system.wait_for_task("stage = 'perception'");
     system.write("small.tar", tar_of(&[("a.jpg", &example("printed.jpg"))]));
     system.ok("submit small.tar --name small");
     system.wait_for_task("run_id = 2 AND stage = 'ingest' AND state = 'done'");
-    // Longer than a lease, which waiting for room must not lose.
-    std::thread::sleep(Duration::from_secs(5));
+    // Waiting for room must not lose the lease.
+    system.wait_for_renewal("ingest");
     assert_eq!((system.stored("/staged/"), system.count("SELECT max(token)::bigint FROM tasks")), (1, 1));
 
     system.ok("cancel job");

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::harness::{example, tar_of, wait_until};
+use crate::harness::{column, example, tar_of, wait_until};
 use crate::system::{System, assert_same, photos};
 
 #[test]
-fn killing_each_kind_of_worker_loses_nothing() {
-    let system = System::new();
+fn killing_each_kind_of_worker_loses_nothing_and_no_lease_is_waited_out() {
+    let mut system = System::new();
     system.submit_photos("tar");
-    let coordinator = system.worker("coordinator");
+    system.set("NINEFOLD_LEASE", "1h");
+    let coordinator = system.worker("coordinator --lease 40s");
     let mut survivors = Vec::new();
     for stage in ["ingest", "perception", "solver"] {
         let victim = system.worker(stage);
@@ -20,7 +21,7 @@ fn killing_each_kind_of_worker_loses_nothing() {
         survivors.push(system.worker(stage));
     }
     drop(coordinator);
-    survivors.extend(system.workers(&["coordinator", "coordinator"]));
+    survivors.extend(system.workers(&["coordinator --lease 40s"; 2]));
     system.finishes_as_run_does();
     assert!(system.logs().contains("a lease has lapsed"));
 }
@@ -28,7 +29,8 @@ fn killing_each_kind_of_worker_loses_nothing() {
 #[test]
 fn a_worker_that_wakes_after_its_lease_changes_nothing() {
     let system = System::new();
-    let (_others, sleeper) = (system.workers(&["coordinator", "ingest", "solver"]), system.worker("perception"));
+    let (_others, sleeper) =
+        (system.workers(&["coordinator", "ingest", "solver"]), system.worker("perception --lease 4s"));
     system.submit_photos("tar.gz");
     sleeper.wait_for_log("claimed");
     sleeper.signal("STOP");
@@ -41,15 +43,20 @@ fn a_worker_that_wakes_after_its_lease_changes_nothing() {
 
 #[test]
 fn a_stale_ticket_cannot_commit() {
-    use ninefold_services::postgres::{Stage, Store, TaskId};
+    use ninefold_services::postgres::{Stage, Store, TaskId, WorkerId};
     let system = System::new();
     system.write("a.jpg", example("printed.jpg"));
     system.ok("submit a.jpg --name job");
     let _workers = system.workers(&["coordinator", "perception"]);
     system.wait_for_task("stage = 'solver' AND state = 'queued'");
     let record = serde_json::from_str(&system.ok("run a.jpg --json")).unwrap();
-    let store = crate::servers::block_on(async { Store::new(&system.servers.database_url(&system.id)).unwrap() });
-    let claim = |lease| crate::servers::block_on(store.claim(TaskId(1), Stage::Solver, lease)).unwrap().unwrap().ticket;
+    let store = crate::servers::block_on(async { Store::new(&system.servers.database_url(&system.id), 1).unwrap() });
+    let claim = |lease| {
+        crate::servers::block_on(store.claim(TaskId(1), Stage::Solver, WorkerId::random(), lease))
+            .unwrap()
+            .unwrap()
+            .ticket
+    };
 
     let stale = claim(Duration::ZERO);
     system.wait_for_task("state = 'queued'");
@@ -78,7 +85,7 @@ fn ingest_killed_halfway_through_a_compressed_tar_resumes() {
 fn random_kills_and_a_broken_worker_condemn_no_image() {
     let (system, mut rng) = (System::new(), fastrand::Rng::with_seed(1));
     let broken = system.worker_with("perception", &[("NINEFOLD_FAULT", "fail")]);
-    let roles = ["coordinator", "ingest", "solver", "perception", "perception"];
+    let roles = ["coordinator --lease 8s", "ingest", "solver", "perception", "perception"];
     let mut workers = system.workers(&roles[..3]);
     system.submit_photos("tar.gz");
     broken.wait_for_log("this worker is broken");
@@ -95,7 +102,7 @@ fn random_kills_and_a_broken_worker_condemn_no_image() {
 fn a_worker_whose_inference_hangs_loses_its_batch_and_exits() {
     let system = System::new();
     let _others = system.workers(&["coordinator", "ingest", "solver"]);
-    let mut stuck = system.worker_with("perception", &[("NINEFOLD_FAULT", "hang:000100.jpg")]);
+    let mut stuck = system.worker_with("perception --lease 4s", &[("NINEFOLD_FAULT", "hang:000100.jpg")]);
     system.submit_photos("zip");
     wait_until("the stuck worker gives up", || stuck.has_exited());
     assert_eq!(stuck.child.wait().unwrap().code(), Some(3));
@@ -166,9 +173,26 @@ fn sigterm_hands_work_back_without_waiting_for_the_lease() {
 #[test]
 fn a_slow_worker_keeps_its_lease_for_as_long_as_it_makes_progress() {
     let system = System::new();
-    let _workers = system.workers(&["coordinator", "ingest", "solver"]);
-    let _slow = system.worker_with("perception --jobs 3", &[("NINEFOLD_FAULT", "slow")]);
+    let _workers = system.workers(&["coordinator", "ingest"]);
+    // A batch takes it eight seconds, and it renews after five.
+    let _slow = system.worker_with("perception --lease 20s", &[("NINEFOLD_FAULT", "slow")]);
     system.submit_photos("tar");
-    system.finishes_as_run_does();
-    assert!(!system.logs().contains("lapsed"));
+    system.wait_for_renewal("perception");
+}
+
+#[test]
+fn small_archives_whose_shared_batch_kills_workers_get_tasks_of_their_own() {
+    let system = System::new();
+    let _others = system.workers(&["coordinator", "ingest", "solver"]);
+    let start = || system.worker_with("perception", &[("NINEFOLD_FAULT", "abort:deadly.jpg")]);
+    system.write("in/0.tar", tar_of(&[("a.jpg", &example("printed.jpg"))]));
+    system.write("in/1.tar", tar_of(&[("deadly.jpg", b"?")]));
+    system.ok("submit in --name job");
+    for _ in 0..2 {
+        let mut worker = start();
+        wait_until("the worker has died", || worker.has_exited());
+    }
+    system.wait_for_task("stage = 'ingest'");
+    let _sound = system.worker("perception");
+    assert_eq!(column(&system.ends("job", "finished_with_errors"), "reason"), ["null", "unsupported_format"]);
 }

@@ -7,8 +7,10 @@ mod harness;
 
 mod bounds;
 mod crashes;
+mod living;
 mod outages;
 mod pages;
+mod progress;
 mod quality;
 mod released;
 mod security;

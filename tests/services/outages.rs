@@ -35,7 +35,7 @@ fn workers_start_before_their_servers_and_outlive_a_restart_of_each() {
 #[test]
 fn purging_the_queues_loses_nothing() {
     let system = System::new();
-    let mut workers = system.workers(&["coordinator"]);
+    let mut workers = system.workers(&["coordinator --lease 8s"]);
     system.submit_photos("tar");
     for stage in ["ingest", "perception", "solver"] {
         system.wait_for_task(&format!("stage = '{stage}' AND state = 'queued'"));
@@ -50,8 +50,7 @@ fn purging_the_queues_loses_nothing() {
 
 #[test]
 fn a_message_that_comes_twice_has_its_effect_once() {
-    let mut system = System::new();
-    system.set("NINEFOLD_LEASE", "60s");
+    let system = System::new();
     let mut workers = system.workers(&["coordinator"]);
     system.submit_photos("zip");
     for stage in ["ingest", "perception", "solver"] {

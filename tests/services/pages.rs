@@ -7,10 +7,10 @@ use crate::system::{System, assert_same};
 fn a_file_that_takes_longer_than_a_lease_is_read_at_the_first_attempt() {
     let system = System::new();
     let _others = system.workers(&["coordinator", "solver"]);
-    // It takes 30 ms a page, and so at least 4.5 s in all.
-    let worker = system.worker_with("perception --jobs 2 --lease 3s", &[("NINEFOLD_FAULT", "slow")]);
+    // It takes 30 ms a page, and so at least 12 s in all.
+    let worker = system.worker_with("perception --jobs 2 --lease 10s", &[("NINEFOLD_FAULT", "slow")]);
     let (photo, blank) = (grey(&example("printed.jpg")), image::GrayImage::new(16, 16));
-    system.write("book.tif", tiff_of(&[vec![&blank; 298], vec![&photo; 2]].concat()));
+    system.write("book.tif", tiff_of(&[vec![&blank; 798], vec![&photo; 2]].concat()));
 
     system.ok("submit book.tif --name job --wait");
 

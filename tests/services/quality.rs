@@ -47,7 +47,7 @@ fn a_schedule_that_was_missed_runs_once_under_two_coordinators() {
     system.count("UPDATE schedules SET next_at = now() - interval '3 years' RETURNING 1::bigint");
 
     // On a busy machine, solving what the damaged model saw outlasts the tests' usual lease.
-    let _workers = ["all", "coordinator"].map(|role| system.worker_with(role, &[("NINEFOLD_LEASE", "60s")]));
+    let _workers = system.workers(&["all --lease 3m", "coordinator"]);
 
     wait_until("the night is judged", || system.count("SELECT count(verdict) FROM nightly_history") > 0);
     assert_eq!(
@@ -81,10 +81,10 @@ fn photos_and_decisions_are_at_hand_wherever_the_run_read_them() {
     let (_worker, doubtful) = (system.worker("all"), mirrored(&photo));
     system.write("in/loose.jpg", example("mistakes.jpg"));
     system.write("in/plain.tar", tar_of(&[("a.jpg", &example("handwritten.jpg"))]));
-    system.write(
-        "in/staged.tar.zst",
-        zstd::encode_all(tar_of(&[("b.png", &doubtful), ("c.jpg", &photo)]).as_slice(), 1).unwrap(),
-    );
+    // Too large to share a batch.
+    let noise: Vec<u8> = std::iter::repeat_with(|| fastrand::u8(..)).take(3 << 20).collect();
+    let staged = tar_of(&[("b.png", &doubtful), ("c.jpg", &photo), ("noise.txt", &[&[0; 512], &noise[..]].concat())]);
+    system.write("in/staged.tar.zst", zstd::encode_all(staged.as_slice(), 1).unwrap());
     system.ok("submit in --name job --wait");
     assert_eq!(system.stored("/kept/"), 1);
 
@@ -112,16 +112,32 @@ fn photos_and_decisions_are_at_hand_wherever_the_run_read_them() {
 }
 
 #[test]
+fn review_fetches_the_logits_of_a_batch_once() {
+    let (system, photo) = (System::new(), mirrored(&example("printed.jpg")));
+    let _worker = system.worker("all");
+    system.write("a.png", &photo);
+    system.ok("submit a.png --name job --wait");
+    let review = system.review("job");
+    let item = review.queue("").remove(0);
+
+    system.keys("/logits/").iter().for_each(|key| system.remove(key));
+
+    assert!(review.photo(&item) == photo && system.stored("/logits/") == 0);
+    assert_eq!(review.decide(&item, json!({"verdict": "rejected"})), 200);
+}
+
+#[test]
 fn an_export_that_ends_early_gives_its_own_cause() {
     let system = System::new();
     let _worker = system.worker("all");
     system.write("a.jpg", example("printed.jpg"));
     system.ok("submit a.jpg --name job --wait");
-    // More records than arrive at once, so that the export ends in the middle of the query.
+    // More records than arrive at once, so that the export ends between two parts of them.
     system.count(
         "INSERT INTO records SELECT (jsonb_populate_record(records, jsonb_build_object('item', number))).*
          FROM records, generate_series(1, 5000) AS number RETURNING 1::bigint",
     );
 
+    assert_eq!(system.ok("export job").lines().count(), 5001);
     system.run("export job --out /dev/full").assert_fails(3, "No space left on device");
 }

@@ -1,5 +1,6 @@
 //! What can be submitted, and what happens when it changes under a run.
 
+use ninefold_model::Digest;
 use serde_json::json;
 
 use crate::harness::{column, example, json_lines, tar_of};
@@ -59,16 +60,17 @@ fn a_file_that_cannot_be_opened_is_one_error_and_joins_again_once_it_can() {
     let reasons = || {
         system.ok("submit in --name job --append --wait");
         system.ok("run in --out run");
-        assert_eq!(system.ends("job", "finished_with_errors"), system.records("run"));
-        column(&system.records("run"), "reason")
+        let records = json_lines(&system.ok("export job"));
+        assert_eq!(records, json_lines(&system.ok("export run")));
+        column(&records, "reason")
     };
     assert_eq!(reasons(), ["unreadable", "null", "unreadable"]);
 
     system.write("late.jpg", example("printed.jpg"));
-    assert_eq!(reasons(), ["unreadable", "null", "unreadable", "null"]);
+    assert_eq!(reasons(), ["null", "unreadable", "null"]);
     std::fs::remove_file(system.path("late.jpg")).unwrap();
     system.write("in/d.jpg", example("printed.jpg"));
-    assert_eq!(reasons(), ["unreadable", "null", "unreadable", "null", "null"]);
+    assert_eq!(reasons(), ["null", "unreadable", "null", "null"]);
 }
 
 #[test]
@@ -106,32 +108,7 @@ fn a_name_joins_the_same_run_refuses_another_and_appends_on_request() {
     system.run(&format!("{submit} --mode joint")).assert_fails(2, "its mode is wildcard");
     system.run(&format!("submit {} --name job", system.url("in/z.tar"))).assert_fails(2, "belongs to a different run");
     system.put("in/m.jpg", example("mistakes.jpg"));
-    system.run(&format!("{submit} --append")).assert_fails(2, "m.jpg in");
-}
-
-#[test]
-fn a_source_that_is_replaced_or_deleted_fails_the_run_and_is_never_mixed_in() {
-    let system = System::new();
-    let _workers = system.workers(&["coordinator", "ingest", "solver"]);
-    let first = system.worker("perception");
-    system.submit_photos("tar");
-    system.wait_for_task("stage = 'ingest' AND state = 'done'");
-    first.wait_for_log(r#""message":"done""#);
-    drop(first);
-
-    let original = photos("tar").0;
-    system.put("photos.tar", original.iter().map(|byte| byte ^ 1).collect::<Vec<_>>());
-    let _second = system.worker("perception");
-    let kept = system.ends("job", "failed");
-    assert!(kept.len() >= 256 && kept.len() < 600, "{}", kept.len());
-    assert_same(&kept, &photos("tar").1[..kept.len()]);
-    assert!(system.ok("status job").contains("photos.tar was replaced or deleted after it was listed"));
-
-    system.remove("photos.tar");
-    system.run("retry job --wait").assert_fails(3, "deleted");
-    system.put("photos.tar", original);
-    system.ok("retry job");
-    system.finishes_as_run_does();
+    assert!(system.run(&submit).stderr.contains("It lacks 1 newer files"));
 }
 
 #[test]
@@ -168,18 +145,18 @@ fn a_source_has_its_own_profile_and_endpoint_and_needs_only_to_be_read() {
 }
 
 #[test]
-fn a_loose_object_that_is_gone_costs_only_itself_and_the_run_can_still_grow() {
-    let (system, photo) = (System::new(), example("printed.jpg"));
-    let submit = format!("submit {} --name job", system.url("in"));
-    for index in 0..20 {
-        system.put(&format!("in/{index}.jpg"), &photo[..]);
-    }
-    system.ok(&submit);
-    system.remove("in/7.jpg");
-    let _worker = system.worker("all");
-    assert_eq!((system.ends("job", "failed").len(), &system.status("job")["images"]["failed"]), (19, &json!(1)));
+fn a_profile_that_aws_login_has_made_gives_its_cached_keys() {
+    let mut system = System::new();
+    let (url, session) = (system.put("a.jpg", example("printed.jpg")), "arn:aws:iam::000000000000:user/reader");
+    let keys = json!({
+        "accessKeyId": "reader", "secretAccessKey": PASSWORD, "sessionToken": "", "accountId": "000000000000",
+        "expiresAt": "2999-01-01T00:00:00Z",
+    });
+    let cached = json!({"accessToken": keys, "refreshToken": "unused", "clientId": "unused", "dpopKey": "unused"});
+    system.write(&format!("aws/login/{}.json", Digest::of(session.as_bytes())), cached.to_string());
+    system.write("aws/config", format!("[profile person]\nlogin_session = {session}\n"));
+    system.set("AWS_LOGIN_CACHE_DIRECTORY", system.path("aws/login").display());
+    system.set("AWS_SECRET_ACCESS_KEY", "not these");
 
-    system.put("in/new.jpg", &photo[..]);
-    system.run(&format!("{submit} --append --wait")).assert_fails(3, "7.jpg");
-    assert_eq!(system.ends("job", "failed").len(), 20);
+    assert_eq!(system.json(&format!("run {url} --source-profile person"))["status"], "solved");
 }

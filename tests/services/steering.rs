@@ -124,5 +124,5 @@ fn doctor_names_what_is_wrong_and_how_to_mend_it() {
     system.set("DATABASE_URL", system.servers.database_url(&system.id));
     system.prepare();
     let report: Value = serde_json::from_str(&system.ok(&format!("doctor {url} --json"))).unwrap();
-    assert_eq!(column(report["checks"].as_array().unwrap(), "result"), ["ok"; 5]);
+    assert_eq!(column(report["checks"].as_array().unwrap(), "result"), ["ok", "ok", "ok", "warning", "ok", "ok"]);
 }

@@ -66,7 +66,8 @@ impl System {
             ("AMQP_URL", servers.amqp_url()),
             ("NINEFOLD_QUEUE_PREFIX", id.clone()),
             ("NINEFOLD_WORK_URL", system.url("work")),
-            ("NINEFOLD_LEASE", "4s".into()),
+            // A step that outlasts it ends its worker, so only a test that waits for a lapse gives one a short lease.
+            ("NINEFOLD_LEASE", "40s".into()),
             ("NINEFOLD_JOBS", "1".into()),
             ("AWS_ENDPOINT_URL", servers.s3_url()),
             ("AWS_REGION", "us-east-1".into()),
@@ -86,12 +87,13 @@ impl System {
     }
 
     pub(crate) fn create_database(&self) {
+        self.on_server(&format!("CREATE DATABASE {}", self.id));
+    }
+
+    pub(crate) fn on_server(&self, statement: &str) {
         block_on(async {
             let mut connection = PgConnection::connect(&self.servers.database_url("postgres")).await.unwrap();
-            sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {}", self.id)))
-                .execute(&mut connection)
-                .await
-                .unwrap();
+            sqlx::raw_sql(AssertSqlSafe(statement.to_owned())).execute(&mut connection).await.unwrap();
         });
     }
 
@@ -124,6 +126,11 @@ impl System {
 
     /// The objects in work storage whose keys have this in them.
     pub(crate) fn stored(&self, part: &str) -> usize {
+        self.keys(part).len()
+    }
+
+    /// Their keys, as `remove` takes them.
+    pub(crate) fn keys(&self, part: &str) -> Vec<String> {
         let listing =
             block_on(self.servers.s3().list_objects_v2().bucket(BUCKET).prefix(format!("{}/work/", self.id)).send())
                 .unwrap();
@@ -132,7 +139,8 @@ impl System {
             .iter()
             .filter_map(|object| object.key())
             .filter(|key| key.contains(part) && !key.ends_with('/'))
-            .count()
+            .map(|key| key[self.id.len() + 1..].to_owned())
+            .collect()
     }
 
     /// The one number that a query gives.
@@ -148,6 +156,15 @@ impl System {
         wait_until(&format!("a task has {condition}"), || {
             self.count(&format!("SELECT count(*) FROM tasks WHERE {condition}")) > 0
         });
+    }
+
+    /// Waits until the one task that is in this stage's hands has had its lease renewed, under its first claim.
+    #[track_caller]
+    pub(crate) fn wait_for_renewal(&self, stage: &str) {
+        let held = format!("stage = '{stage}' AND state = 'working' AND token = 1");
+        self.wait_for_task(&held);
+        let end = self.count(&format!("SELECT ceil(extract(epoch FROM max(due_at)))::bigint FROM tasks WHERE {held}"));
+        self.wait_for_task(&format!("{held} AND due_at > to_timestamp({end})"));
     }
 
     /// Does something with one of this installation's queues.

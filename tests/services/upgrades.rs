@@ -44,7 +44,7 @@ fn a_solver_leaves_a_run_of_other_rules_alone() {
     system.ok("submit a.jpg --name job");
     system.count(&format!("UPDATE runs SET spec = spec || '{{\"rules\": {}}}' RETURNING 1::bigint", RULES + 1));
 
-    let _worker = system.worker("all");
+    let _worker = system.workers(&["coordinator --lease 4s", "perception", "solver"]);
 
     // A task is published again only once its message has been taken and dropped.
     wait_until("the solver has passed it over", || {

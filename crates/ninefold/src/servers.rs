@@ -13,6 +13,9 @@ use tokio::runtime::Runtime;
 
 use crate::Error;
 
+/// For a command, at most. Only the review page, with several reviewers, opens more than two.
+const CONNECTIONS: u32 = 4;
+
 /// Started on first use, so that a local run has no threads that it does not need; and again in the child of a fork,
 /// which has none of its parent's.
 pub fn tokio() -> &'static Runtime {
@@ -28,14 +31,14 @@ pub(crate) fn work_storage() -> S3 {
 }
 
 /// Reaches no server yet.
-pub(crate) fn store(url: &str) -> Result<Store, Error> {
+pub(crate) fn store(url: &str, connections: u32) -> Result<Store, Error> {
     let _within = tokio().enter();
-    Ok(Store::new(url)?)
+    Ok(Store::new(url, connections)?)
 }
 
 /// Fails at once if the server is away or the tables are missing.
 pub fn connect(url: &str) -> Result<Store, Error> {
-    let store = store(url)?;
+    let store = store(url, CONNECTIONS)?;
     tokio().block_on(async {
         store.ping().await?;
         store.check_schema().await

@@ -154,3 +154,8 @@ fn rounded(value: f64, parts: f64) -> f64 {
     // Adding zero turns -0.0 into 0.0, which is how a database gives it back.
     (value * parts).round() / parts + 0.0
 }
+
+#[test]
+fn a_corner_just_outside_the_image_is_written_as_a_database_gives_it_back() {
+    assert_eq!(rounded(-0.04, 10.0).to_bits(), 0.0_f64.to_bits());
+}

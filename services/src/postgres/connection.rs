@@ -1,15 +1,18 @@
-//! The connection pool, the migrations, and errors that name the server but never its password.
+//! The way to the database, the migrations, and errors that name the server but never its password.
 
 use std::time::Duration;
 
-use sqlx::postgres::{PgConnectOptions, PgListener, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, PgPool};
+use sqlx::postgres::PgConnectOptions;
+use sqlx::{ConnectOptions, Connection, Row};
 
-const MAX_CONNECTIONS: u32 = 6;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+use crate::postgres::pool::{CONNECT_TIMEOUT, Pool, Transaction};
+
 const UNDEFINED_TABLE: &str = "42P01";
-
-pub(crate) type Transaction = sqlx::Transaction<'static, sqlx::Postgres>;
+/// There is no such database, the role or its password is refused, or the role lacks a right.
+const PERMANENT: [&str; 4] = ["3D000", "28000", "28P01", "42501"];
+/// The key of the advisory lock under which the tables are changed: "ninemigr" in ASCII.
+const MIGRATION_LOCK: i64 = 0x6e69_6e65_6d69_6772;
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -28,6 +31,9 @@ pub enum StoreError {
     Unreachable { server: String, cause: String },
     #[error("PostgreSQL: {0}")]
     Query(String),
+    /// It will answer the same until somebody mends it.
+    #[error("PostgreSQL: {0}")]
+    Permanent(String),
 }
 
 impl StoreError {
@@ -35,12 +41,24 @@ impl StoreError {
     pub fn is_refusal(&self) -> bool {
         matches!(self, Self::InvalidUrl | Self::NoSuchRun(_) | Self::Refused(_))
     }
+
+    /// Whether waiting may mend it, as when the server restarts.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Unreachable { .. } | Self::Query(_))
+    }
+
+    /// Bounds a request: sqlx sets no TCP keepalive, so it would wait for ever on a server that has vanished.
+    pub async fn unless_answered<T>(request: impl Future<Output = Result<T, Self>>) -> Result<T, Self> {
+        let answer = tokio::time::timeout(ANSWER_TIMEOUT, request).await;
+        answer.unwrap_or_else(|_| Err(Self::Query("it does not answer".to_owned())))
+    }
 }
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
         match error.as_database_error().and_then(|error| error.code()) {
             Some(code) if code == UNDEFINED_TABLE => Self::NotMigrated,
+            Some(code) if PERMANENT.contains(&&*code) => Self::Permanent(error.to_string()),
             _ => Self::Query(error.to_string()),
         }
     }
@@ -48,30 +66,29 @@ impl From<sqlx::Error> for StoreError {
 
 #[derive(Clone)]
 pub struct Store {
-    pub(crate) pool: PgPool,
+    pub(crate) pool: Pool,
 }
 
 impl Store {
     /// Reaches no server yet. It must be called within a Tokio runtime.
-    pub fn new(url: &str) -> Result<Self, StoreError> {
+    pub fn new(url: &str, connections: u32) -> Result<Self, StoreError> {
         // An unescaped slash in a password would pass the rest of it off as the database's name.
         let is_sound = |options: &PgConnectOptions| {
             url.starts_with("postgres") && options.get_database().is_none_or(|name| !name.contains('@'))
         };
         let options = url.parse::<PgConnectOptions>().ok().filter(is_sound).ok_or(StoreError::InvalidUrl)?;
-        let pool = PgPoolOptions::new().max_connections(MAX_CONNECTIONS).acquire_timeout(CONNECT_TIMEOUT);
-        Ok(Self { pool: pool.connect_lazy_with(options.application_name("ninefold").disable_statement_logging()) })
+        Ok(Self { pool: Pool::new(options, connections) })
     }
 
     pub fn server(&self) -> String {
-        let options = self.pool.connect_options();
+        let options = self.pool.0.connect_options();
         format!("{}:{}/{}", options.get_host(), options.get_port(), options.get_database().unwrap_or_default())
     }
 
     /// Fails at once, and with the real cause, where the pool would only try until its time is up.
     pub async fn ping(&self) -> Result<(), StoreError> {
         let unreachable = |cause: String| StoreError::Unreachable { server: self.server(), cause };
-        let connected = tokio::time::timeout(CONNECT_TIMEOUT, self.pool.connect_options().connect()).await;
+        let connected = tokio::time::timeout(CONNECT_TIMEOUT, self.pool.0.connect_options().connect()).await;
         let connection = connected
             .map_err(|_| unreachable("it does not answer".to_owned()))?
             .map_err(|error| unreachable(error.to_string()))?;
@@ -80,44 +97,36 @@ impl Store {
 
     /// Safe to run again, and from several places at once.
     pub async fn migrate(&self) -> Result<(), StoreError> {
-        migrator().run(&self.pool).await.map_err(|error| StoreError::Query(error.to_string()))
+        // The migrator's own lock belongs to a session, which a pooler does not keep.
+        let (mut transaction, mut migrator) = (self.begin().await?, migrator());
+        sqlx::query("SELECT pg_advisory_xact_lock($1)").bind(MIGRATION_LOCK).execute(&mut *transaction).await?;
+        let migrated = migrator.set_locking(false).run(&mut *transaction).await;
+        migrated.map_err(|error| StoreError::Query(error.to_string()))?;
+        Ok(transaction.commit().await?)
     }
 
+    /// Every migration of this version must have been applied. Later ones may have been.
     pub async fn check_schema(&self) -> Result<(), StoreError> {
-        let applied: Option<i64> =
-            sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations WHERE success").fetch_one(&self.pool).await?;
-        if applied >= migrator().iter().map(|migration| migration.version).max() {
-            Ok(())
-        } else {
-            Err(StoreError::NotMigrated)
-        }
+        let applied: Vec<i64> =
+            sqlx::query_scalar("SELECT version FROM _sqlx_migrations WHERE success").fetch_all(&self.pool).await?;
+        let is_complete = migrator().iter().all(|migration| applied.contains(&migration.version));
+        if is_complete { Ok(()) } else { Err(StoreError::NotMigrated) }
     }
 
-    pub async fn changes(&self) -> Result<Changes, StoreError> {
-        let mut listener = PgListener::connect_with(&self.pool).await?;
-        listener.listen("ninefold").await?;
-        Ok(Changes(listener))
+    /// Numbers that rise when a run changes state, and when a task does. They rise just before the change commits.
+    pub async fn changes(&self) -> Result<[i64; 2], StoreError> {
+        // Without parameters it takes one round trip, and so no transaction.
+        let query =
+            sqlx::raw_sql("SELECT runs.last_value, tasks.last_value FROM runs_changed AS runs, tasks_changed AS tasks");
+        let row = query.fetch_one(&self.pool.0).await?;
+        Ok([row.try_get(0)?, row.try_get(1)?])
     }
 
-    /// The server ends a transaction whose client has frozen, so that its locks do not hold up a run. Checks that are
-    /// repeated under a lock have to see what was committed meanwhile, whatever the database's default isolation is.
     pub(crate) async fn begin(&self) -> Result<Transaction, StoreError> {
-        Ok(self
-            .pool
-            .begin_with("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '15s'")
-            .await?)
+        Ok(self.pool.begin().await?)
     }
 }
 
 fn migrator() -> sqlx::migrate::Migrator {
     sqlx::migrate!("../migrations")
-}
-
-/// Tells when a run or a task has changed state.
-pub struct Changes(PgListener);
-
-impl Changes {
-    pub async fn next(&mut self) -> Result<(), StoreError> {
-        Ok(self.0.recv().await.map(drop)?)
-    }
 }

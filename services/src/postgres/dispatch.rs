@@ -75,16 +75,17 @@ impl Store {
     pub async fn expire(&self) -> Result<Option<Expired>, StoreError> {
         let mut transaction = self.begin().await?;
         let query = sqlx::query_as(
-            "SELECT run_id, tasks.id, stage = 'perception' AND images > 1 AND attempts >= $1, work
+            "SELECT run_id, tasks.id, stage = 'perception' AND attempts >= $1, work
              FROM runs JOIN tasks ON run_id = runs.id WHERE tasks.state = 'working' AND due_at < now() AND format <= $2
              LIMIT 1 FOR KEY SHARE OF runs SKIP LOCKED FOR UPDATE OF tasks SKIP LOCKED",
         );
         let row: Option<(RunId, TaskId, bool, Json<Work>)> =
             query.bind(SPLIT_AFTER).bind(FORMAT).fetch_optional(&mut *transaction).await?;
-        let Some((run, task, is_split, work)) = row else { return Ok(None) };
-        match work.0 {
-            Work::Batch(batch) if is_split => split(&mut transaction, task, &batch, SPLIT_AFTER - 1).await?,
-            _ => {
+        let Some((run, task, is_deadly, work)) = row else { return Ok(None) };
+        let parts = work.parts().filter(|_| is_deadly);
+        match &parts {
+            Some(parts) => split(&mut transaction, task, parts, SPLIT_AFTER - 1).await?,
+            None => {
                 let query = sqlx::query(
                     "UPDATE tasks SET state = 'waiting', failures = failures + 1, failing_since = coalesce(failing_since, now()),
                          error = 'a worker stopped responding while it held this' WHERE id = $1",
@@ -93,7 +94,7 @@ impl Store {
             }
         }
         transaction.commit().await?;
-        Ok(Some(Expired { run, task, split: is_split }))
+        Ok(Some(Expired { run, task, split: parts.is_some() }))
     }
 
     /// Puts one running run of earlier rules under this version's, if there is any, and returns its name. Its records go,
@@ -125,7 +126,7 @@ impl Store {
         macro_rules! is_over {
             () => {
                 "NOT swept AND state = 'running' AND (
-                     NOT EXISTS (SELECT FROM tasks WHERE run_id = runs.id AND state IN ('waiting', 'queued', 'working'))
+                     NOT listing AND NOT EXISTS (SELECT FROM tasks WHERE run_id = runs.id AND state IN ('waiting', 'queued', 'working'))
                      OR EXISTS (SELECT FROM tasks WHERE run_id = runs.id AND state = 'waiting' AND failures >= $1
                                 AND due_at - failing_since > make_interval(secs => $2)))"
             };
@@ -139,7 +140,7 @@ impl Store {
             // Asked again under the lock, since a task may have been added while the first query ran.
             let query = sqlx::query_as(concat!(
                 "SELECT name, EXISTS (SELECT FROM tasks WHERE run_id = runs.id AND state <> 'done'),
-                     EXISTS (SELECT FROM records WHERE run_id = runs.id AND status = 'error')
+                     EXISTS (SELECT FROM current_records WHERE run_id = runs.id AND status = 'error')
                  FROM runs WHERE id = $3 AND ",
                 is_over!()
             ));

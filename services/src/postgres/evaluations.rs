@@ -29,22 +29,29 @@ impl Store {
     }
 
     /// Takes one finished run that has no figures yet, unless judging a night will give it them. Also tells whether it
-    /// ended longer than `patience` ago.
+    /// ended longer than `patience` ago. With `only_urgent`, it takes none but a run whose priority has been raised.
     pub async fn claim_evaluation(
         &self,
         hold: Duration,
         patience: Duration,
+        only_urgent: bool,
     ) -> Result<Option<(Run, bool)>, StoreError> {
         let query = sqlx::query_as::<_, (Json<Run>, bool)>(
             "UPDATE runs SET held_until = now() + make_interval(secs => $1) WHERE id = (
                  SELECT id FROM runs WHERE NOT evaluated AND state LIKE 'finished%' AND held_until < now() AND format <= $2
+                     AND (priority > 0 OR NOT $4)
                      AND NOT EXISTS (SELECT FROM nights, jsonb_array_elements(entrants) AS entrant
                          WHERE verdict IS NULL AND entrant->>'run' = runs.name)
-                 ORDER BY id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+                 ORDER BY priority DESC, id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
              RETURNING to_jsonb(runs), ended_at < now() - make_interval(secs => $3)",
         );
-        let row =
-            query.bind(hold.as_secs_f64()).bind(FORMAT).bind(patience.as_secs_f64()).fetch_optional(&self.pool).await?;
+        let row = query
+            .bind(hold.as_secs_f64())
+            .bind(FORMAT)
+            .bind(patience.as_secs_f64())
+            .bind(only_urgent)
+            .fetch_optional(&self.pool)
+            .await?;
         Ok(row.map(|(run, is_overdue)| (run.0, is_overdue)))
     }
 

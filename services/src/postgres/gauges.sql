@@ -28,6 +28,10 @@ samples (gauge, labels, value) AS (
     UNION ALL SELECT 'run_idle_seconds', '{}', coalesce(max(extract(epoch FROM now() - greatest(
             started_at, (SELECT max(greatest(ready_at, done_at)) FROM tasks WHERE run_id = runs.id)))), 0)
         FROM runs WHERE NOT swept AND state = 'running'
+    UNION ALL SELECT 'run_drift_ratio', '{}', coalesce(max(abs(drift)), 0)
+        FROM runs, LATERAL (SELECT * FROM run_drift WHERE run = name LIMIT 1) AS drifts
+        WHERE coalesce(ended_at, now()) > now() - interval '1 day' AND arrived_at > now() - interval '1 day'
+    UNION ALL SELECT 'failing_watches', '{}', count(watch_error) FROM runs WHERE watch_seconds IS NOT NULL
     UNION ALL SELECT 'model_accuracy_ratio', ARRAY[model], grid_accuracy FROM evaluated
     UNION ALL SELECT 'model_calibration_error_ratio', ARRAY[model], confidence_ece FROM evaluated
     UNION ALL SELECT 'model_gate_passed', ARRAY[candidate, verdict], (verdict = 'pass')::integer FROM gated

@@ -16,10 +16,10 @@ use sqlx::postgres::PgArguments;
 use sqlx::query::Query;
 use sqlx::types::Json;
 
-use crate::postgres::connection::Transaction;
+use crate::postgres::pool::Transaction;
 use crate::postgres::runs::FORMAT;
-use crate::postgres::work::{add_tasks, split};
-use crate::postgres::{Batch, Run, RunId, Stage, Store, StoreError, TaskId, Work, records};
+use crate::postgres::work::{Lineage, add_tasks, split};
+use crate::postgres::{ArchiveJob, Batch, Run, RunId, Stage, Store, StoreError, TaskId, Work, WorkerId, records};
 
 /// The right to write a task's results, until its lease ends or its run does.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -44,6 +44,16 @@ pub struct Claim {
     pub strikes: u32,
 }
 
+/// What perception has found in the small archives that share a batch.
+#[derive(Debug, Default)]
+pub struct Unpacked {
+    pub read: Vec<ArchiveJob>,
+    pub images: usize,
+    pub skipped: SkipCounts,
+    /// Those that turned out to need a task of their own.
+    pub left: Vec<ArchiveJob>,
+}
+
 /// Why a task is handed back.
 #[derive(Debug)]
 pub enum Setback {
@@ -62,13 +72,24 @@ macro_rules! clean_slate {
 }
 
 impl Store {
-    /// `None` if the task is not on offer: it is taken, done, cancelled, or of a later format; or it is to be solved under
-    /// other rules than this version's.
-    pub async fn claim(&self, task: TaskId, stage: Stage, lease: Duration) -> Result<Option<Claim>, StoreError> {
+    /// Takes the task that a message names, unless another is more urgent or that one is not on offer. The message of the
+    /// task that it takes instead will do the same, so messages and tasks stay even.
+    ///
+    /// A task of a later format is not on offer, and nor is one that is to be solved under other rules than this version's.
+    pub async fn claim(
+        &self,
+        task: TaskId,
+        stage: Stage,
+        worker: WorkerId,
+        lease: Duration,
+    ) -> Result<Option<Claim>, StoreError> {
         let query = sqlx::query_scalar(
-            "UPDATE tasks SET state = 'working', token = token + 1, attempts = attempts + 1, due_at = now() + make_interval(secs => $3)
-             FROM runs WHERE tasks.id = $1 AND stage = $2 AND tasks.state = 'queued' AND runs.id = run_id AND format <= $4
-                 AND (stage <> 'solver' OR rules = $5)
+            "UPDATE tasks SET state = 'working', token = token + 1, attempts = attempts + 1, worker = $6,
+                 due_at = now() + make_interval(secs => $3)
+             FROM runs WHERE runs.id = run_id AND tasks.id = (
+                 SELECT tasks.id FROM tasks JOIN runs ON runs.id = run_id
+                 WHERE stage = $2 AND tasks.state = 'queued' AND format <= $4 AND (stage <> 'solver' OR rules = $5)
+                 ORDER BY priority DESC, tasks.id = $1 DESC, tasks.id LIMIT 1 FOR UPDATE OF tasks SKIP LOCKED)
              RETURNING to_jsonb(tasks) || jsonb_build_object('run', to_jsonb(runs))",
         );
         let claim: Option<Json<Claim>> = query
@@ -77,6 +98,7 @@ impl Store {
             .bind(lease.as_secs_f64())
             .bind(FORMAT)
             .bind(RULES as i32)
+            .bind(worker)
             .fetch_optional(&self.pool)
             .await?;
         Ok(claim.map(|claim| claim.0))
@@ -111,29 +133,31 @@ impl Store {
         Ok(ranges.into_iter().map(|(first, last)| first as u64..=last as u64).collect())
     }
 
-    /// The size of a run's staged copies that perception has yet to read, and will.
+    /// The size of a run's staged copies whose batches have yet to be solved, and will be.
     pub async fn staged_bytes(&self, run: RunId) -> Result<u64, StoreError> {
         let query = sqlx::query_scalar(
             "SELECT coalesce(sum(bytes), 0)::bigint FROM (
                  SELECT DISTINCT staged, bytes FROM tasks
-                 WHERE run_id = $1 AND stage = 'perception' AND state IN ('waiting', 'queued', 'working')) AS copies",
+                 WHERE run_id = $1 AND staged IS NOT NULL AND state IN ('waiting', 'queued', 'working')) AS copies",
         );
         let bytes: i64 = query.bind(run).fetch_one(&self.pool).await?;
         Ok(bytes as u64)
     }
 
-    /// Whether a task has yet to read this staged copy, as the parts of a split batch may, or has these logits.
-    pub async fn is_needed(&self, run: RunId, object: &S3Url) -> Result<bool, StoreError> {
+    /// Whether a task has yet to read this staged copy, as the parts of a split batch may, or the ticket's has these logits.
+    pub async fn is_needed(&self, ticket: Ticket, object: &S3Url) -> Result<bool, StoreError> {
         let query = sqlx::query_scalar(
-            "SELECT EXISTS (SELECT FROM tasks WHERE run_id = $1 AND (stage = 'perception' AND staged = $2 OR logits->>'url' = $2))",
+            "SELECT EXISTS (SELECT FROM tasks WHERE run_id = $1 AND state <> 'done' AND staged = $2)
+                 OR EXISTS (SELECT FROM tasks WHERE id = $3 AND logits->>'url' = $2)",
         );
-        Ok(query.bind(run).bind(object.to_string()).fetch_one(&self.pool).await?)
+        Ok(query.bind(ticket.run).bind(object.to_string()).bind(ticket.task).fetch_one(&self.pool).await?)
     }
 
     /// Adds a batch that was cut from the ticket's archive, `progress` bytes into it.
     pub async fn add_batch(&self, ticket: Ticket, batch: &Batch, progress: u64) -> Result<bool, StoreError> {
         let Some(mut transaction) = self.hold(ticket).await? else { return Ok(false) };
-        add_tasks(&mut transaction, ticket.run, Some(ticket.task), 0, &[Work::Batch(batch.clone())]).await?;
+        let lineage = Lineage { parent: Some(ticket.task), ..Lineage::of(&mut transaction, ticket.task).await? };
+        add_tasks(&mut transaction, &lineage, 0, &[Work::Batch(batch.clone())]).await?;
         let query = sqlx::query(concat!(
             "UPDATE tasks SET progress = greatest(progress, $2), ",
             clean_slate!(),
@@ -157,15 +181,28 @@ impl Store {
         &self,
         ticket: Ticket,
         logits: &Object,
+        unpacked: Option<&Unpacked>,
         given_up: bool,
         effort: Duration,
     ) -> Result<bool, StoreError> {
+        let Some(mut transaction) = self.hold(ticket).await? else { return Ok(false) };
+        if let Some(Unpacked { read, images, skipped, left }) = unpacked {
+            let (lineage, left) = (Lineage::of(&mut transaction, ticket.task).await?, left.iter().cloned());
+            add_tasks(&mut transaction, &lineage, 0, &left.map(Work::Archive).collect::<Vec<_>>()).await?;
+            let query = sqlx::query(
+                "UPDATE tasks SET work = $2, images = $3, skipped = $4, bytes = $5, progress = $5 WHERE id = $1",
+            );
+            let query = query.bind(ticket.task).bind(Json(Work::Archives(read.clone()))).bind(*images as i32);
+            let bytes: u64 = read.iter().map(|job| job.object.size).sum();
+            query.bind(Json(skipped)).bind(bytes as i64).execute(&mut *transaction).await?;
+        }
         let query = sqlx::query(concat!(
             "UPDATE tasks SET stage = 'solver', state = 'waiting', due_at = now(), ready_at = now(), logits = $2, strikes = $3::integer, seconds = $4, ",
             clean_slate!(),
             " WHERE id = $1"
         ));
-        self.update(ticket, query.bind(ticket.task).bind(Json(logits)).bind(given_up).bind(effort.as_secs_f64())).await
+        conclude(transaction, query.bind(ticket.task).bind(Json(logits)).bind(given_up).bind(effort.as_secs_f64()))
+            .await
     }
 
     /// A batch's records and its end commit together.
@@ -177,21 +214,23 @@ impl Store {
             .iter()
             .for_each(|record| *counts.entry(record.reason.map_or(record.status.into(), Into::into)).or_default() += 1);
         let query = sqlx::query(concat!(
-            "UPDATE tasks SET state = 'done', counts = $2, seconds = seconds + $3, done_at = now(), ",
+            "UPDATE tasks SET state = 'done', counts = $2, seconds = seconds + $3, records = $4, grids = $5, confidence = $6, done_at = now(), ",
             clean_slate!(),
             " WHERE id = $1"
         ));
-        conclude(transaction, query.bind(ticket.task).bind(Json(counts)).bind(effort.as_secs_f64())).await
+        let query = query.bind(ticket.task).bind(Json(counts)).bind(effort.as_secs_f64()).bind(records.len() as i32);
+        let confidences = || records.iter().filter_map(|record| record.reading.confidence);
+        conclude(transaction, query.bind(confidences().count() as i32).bind(confidences().sum::<f64>())).await
     }
 
     /// The worker is alive to do this, so the claim does not count against the task's images.
     pub async fn hand_back(&self, claim: &Claim, setback: &Setback) -> Result<bool, StoreError> {
-        // A loose object that is gone must not take the rest of its batch with it.
-        if let (Setback::Permanent(_), Work::Batch(batch @ Batch { container: None, .. })) = (setback, &claim.work)
-            && batch.members.len() > 1
+        // A loose object in an archive tier must not take the rest of its batch with it.
+        if let (Setback::Permanent(_), Work::Batch(Batch { container: None, .. })) = (setback, &claim.work)
+            && let Some(parts) = claim.work.parts()
         {
             let Some(mut transaction) = self.hold(claim.ticket).await? else { return Ok(false) };
-            split(&mut transaction, claim.ticket.task, batch, 0).await?;
+            split(&mut transaction, claim.ticket.task, &parts, 0).await?;
             return Ok(transaction.commit().await.map(|()| true)?);
         }
         let (state, error) = match setback {

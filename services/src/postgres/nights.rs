@@ -102,7 +102,8 @@ impl Store {
 
     pub async fn night(&self, id: i64) -> Result<Night, StoreError> {
         let query = sqlx::query_scalar::<_, Json<Night>>("SELECT to_jsonb(nights) FROM nights WHERE id = $1");
-        Ok(query.bind(id).fetch_one(&self.pool).await?.0)
+        let night = query.bind(id).fetch_optional(&self.pool).await?;
+        Ok(night.ok_or_else(|| StoreError::Permanent("the night is no longer in the database".to_owned()))?.0)
     }
 
     /// Oldest first.

@@ -1,6 +1,4 @@
-//! A run's life as its users steer it: submitted, added to, cancelled, retried, deleted.
-
-use std::collections::{HashMap, HashSet};
+//! A run's life as its users steer it: submitted, cancelled, retried, deleted.
 
 use ninefold_record::Settings;
 use ninefold_sources::SkipCounts;
@@ -9,15 +7,13 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
-use crate::postgres::connection::Transaction;
-use crate::postgres::work::add_tasks;
+use crate::postgres::pool::Transaction;
+use crate::postgres::work::{Lineage, add_tasks};
 use crate::postgres::{Store, StoreError, Work};
 
 /// The version of the JSON that this code writes into a run's rows. Format 2 adds `rules`, which a worker that knows only
-/// format 1 would overlook, and unreadable members of a batch.
+/// format 1 would overlook, unreadable members of a batch, and archives that share a batch or replace another.
 pub(crate) const FORMAT: i32 = 2;
-/// Objects that are frozen by one statement.
-const AT_ONCE: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
 #[sqlx(transparent)]
@@ -67,6 +63,10 @@ pub struct Run {
     pub spec: RunSpec,
     /// What it is evaluated against when it ends.
     pub labels: Option<Object>,
+    /// Its sources have never been listed to their end.
+    pub listing: bool,
+    /// The pause between the coordinators' listings of its sources, if they watch them.
+    pub watch_seconds: Option<f64>,
     pub(crate) generation: i32,
 }
 
@@ -82,25 +82,7 @@ impl Run {
     }
 }
 
-/// An entry of a run's frozen list.
-#[derive(Clone, Debug, Serialize, sqlx::FromRow)]
-pub struct Frozen {
-    pub name: String,
-    pub version: String,
-    pub sha256: Option<String>,
-    pub is_image: bool,
-    pub unreadable: bool,
-}
-
-/// What a submission has added to one source's list.
-pub struct Addition {
-    /// The names that were not in it yet.
-    pub names: HashSet<String>,
-    /// The `item` of the first new loose image.
-    pub next_item: u64,
-}
-
-/// Creates a run or adds to it, all at once or not at all.
+/// Creates a run, all at once or not at all.
 pub struct Submission {
     transaction: Transaction,
     run: RunId,
@@ -123,50 +105,26 @@ impl Store {
         self.find(name).await?.ok_or_else(|| StoreError::NoSuchRun(name.to_owned()))
     }
 
-    /// One source's frozen list, by name.
-    pub async fn frozen(&self, run: RunId, source: &str) -> Result<HashMap<String, Frozen>, StoreError> {
-        let query = sqlx::query_as(
-            "SELECT name, version, sha256, is_image, unreadable FROM objects WHERE run_id = $1 AND source = $2",
-        );
-        let rows: Vec<Frozen> = query.bind(run).bind(source).fetch_all(&self.pool).await?;
-        Ok(rows.into_iter().map(|row| (row.name.clone(), row)).collect())
-    }
-
-    /// `None` if the name has just been taken.
+    /// `None` if the name has just been taken. The run cannot finish before it is [listed](Self::mark_listed).
     pub async fn create(&self, name: &str, spec: &RunSpec) -> Result<Option<Submission>, StoreError> {
         let mut transaction = self.begin().await?;
         let query = sqlx::query_scalar(
-            "INSERT INTO runs (name, format, spec) VALUES ($1, $2, $3) ON CONFLICT (name) DO NOTHING RETURNING id",
+            "INSERT INTO runs (name, format, spec, listing) VALUES ($1, $2, $3, true) ON CONFLICT (name) DO NOTHING RETURNING id",
         );
         let run = query.bind(name).bind(FORMAT).bind(Json(spec)).fetch_optional(&mut *transaction).await?;
         Ok(run.map(|run| Submission { transaction, run }))
     }
 
-    pub async fn append(&self, run: &Run) -> Result<Submission, StoreError> {
-        // This lock lets the workers go on while a long list is added.
-        let (mut transaction, state) =
-            self.lock_with(run, "SELECT to_jsonb(state) FROM runs WHERE id = $1 FOR NO KEY UPDATE").await?;
-        let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM tasks WHERE run_id = $1 AND state = 'waiting')");
-        let was_cut_short: bool = query.bind(run.id).fetch_one(&mut *transaction).await?;
-        match state {
-            RunState::Running => {}
-            // What has failed for good, such as a damaged archive, does not stop a run from growing.
-            RunState::Finished | RunState::FinishedWithErrors | RunState::Failed if !was_cut_short => {
-                reopen(&mut transaction, run.id).await?
-            }
-            _ => {
-                return Err(StoreError::Refused(format!(
-                    "the run {:?} is {state}; retry it before adding to it",
-                    run.name
-                )));
-            }
-        }
-        Ok(Submission { transaction, run: run.id })
+    pub async fn set_priority(&self, run: RunId, priority: i32) -> Result<(), StoreError> {
+        sqlx::query("UPDATE runs SET priority = $2 WHERE id = $1").bind(run).bind(priority).execute(&self.pool).await?;
+        Ok(())
     }
 
-    /// Returns the state that the run had. One that has ended stays as it is.
+    /// Also stops its watch. Returns the state that the run had. One that has ended stays as it is.
     pub async fn cancel(&self, run: &Run) -> Result<RunState, StoreError> {
         let (mut transaction, state) = self.lock(run).await?;
+        let query = sqlx::query("UPDATE runs SET watch_seconds = NULL, watch_error = NULL WHERE id = $1");
+        query.bind(run.id).execute(&mut *transaction).await?;
         if state == RunState::Running {
             end(&mut transaction, run.id, RunState::Cancelled).await?;
         }
@@ -219,8 +177,9 @@ impl Store {
     /// Makes sure that nothing opens the run again while its objects are removed.
     pub async fn start_deleting(&self, run: &Run, with_decisions: bool) -> Result<(), StoreError> {
         let ((mut transaction, state), name) = (self.lock(run).await?, &run.name);
-        if state == RunState::Running {
-            return Err(StoreError::Refused(format!("the run {name:?} is still running; cancel it first")));
+        if state == RunState::Running || run.watch_seconds.is_some() {
+            let doing = if state == RunState::Running { "running" } else { "watched" };
+            return Err(StoreError::Refused(format!("the run {name:?} is still {doing}; cancel it first")));
         }
         let query = sqlx::query_scalar(
             "SELECT count(*) FROM (
@@ -257,7 +216,11 @@ impl Store {
         self.lock_with(run, "SELECT to_jsonb(state) FROM runs WHERE id = $1 FOR UPDATE").await
     }
 
-    async fn lock_with(&self, run: &Run, query: &'static str) -> Result<(Transaction, RunState), StoreError> {
+    pub(crate) async fn lock_with(
+        &self,
+        run: &Run,
+        query: &'static str,
+    ) -> Result<(Transaction, RunState), StoreError> {
         let (mut transaction, query) = (self.begin().await?, sqlx::query_scalar(query));
         let state: Option<Json<RunState>> = query.bind(run.id).fetch_optional(&mut *transaction).await?;
         Ok((transaction, state.ok_or_else(|| StoreError::NoSuchRun(run.name.clone()))?.0))
@@ -265,28 +228,8 @@ impl Store {
 }
 
 impl Submission {
-    /// Adds to a source's frozen list whatever it lacks of `objects`, or has only as unreadable.
-    pub async fn freeze(&mut self, source: &str, objects: &[Frozen]) -> Result<Addition, StoreError> {
-        let query = sqlx::query_scalar(
-            "SELECT coalesce(sum(joined), 0) FROM objects WHERE run_id = $1 AND source = $2 AND is_image",
-        );
-        let images: i64 = query.bind(self.run).bind(source).fetch_one(&mut *self.transaction).await?;
-        let mut names = HashSet::new();
-        for objects in objects.chunks(AT_ONCE) {
-            let query = sqlx::query_scalar::<_, String>(
-                "INSERT INTO objects SELECT $1, $2, name, version, sha256, is_image, unreadable FROM jsonb_populate_recordset(NULL::objects, $3)
-                 ON CONFLICT (run_id, source, name) DO UPDATE
-                 SET version = excluded.version, sha256 = excluded.sha256, unreadable = false, joined = objects.joined + 1
-                 WHERE objects.unreadable AND NOT excluded.unreadable RETURNING name",
-            );
-            names
-                .extend(query.bind(self.run).bind(source).bind(Json(objects)).fetch_all(&mut *self.transaction).await?);
-        }
-        Ok(Addition { names, next_item: images as u64 })
-    }
-
     pub async fn add(&mut self, work: &[Work]) -> Result<(), StoreError> {
-        add_tasks(&mut self.transaction, self.run, None, 0, work).await
+        add_tasks(&mut self.transaction, &Lineage { run: self.run, parent: None, arrived_at: None }, 0, work).await
     }
 
     pub async fn set_labels(&mut self, labels: &Object) -> Result<(), StoreError> {
@@ -298,7 +241,7 @@ impl Submission {
         Ok(())
     }
 
-    /// Starts with another run's photos, and with the decisions that people have made about it.
+    /// Starts with another run's photos and replacements, and with the decisions that people have made about it.
     pub async fn inherit(&mut self, from: &Run) -> Result<(), StoreError> {
         // The lock keeps a deletion from taking the photos before it can see that this run needs them.
         let query = sqlx::query("SELECT FROM runs WHERE id = $1 AND state <> 'deleting' FOR KEY SHARE");
@@ -314,14 +257,14 @@ impl Submission {
         Ok(())
     }
 
-    /// `skipped` counts the files in the sources' listings that are not images.
-    pub async fn commit(mut self, skipped: &SkipCounts) -> Result<(), StoreError> {
-        sqlx::query("UPDATE runs SET skipped = $2, format = $3 WHERE id = $1")
-            .bind(self.run)
-            .bind(Json(skipped))
-            .bind(FORMAT)
-            .execute(&mut *self.transaction)
-            .await?;
+    /// For a run that has all its tasks. `skipped` counts the files in its sources that are not images.
+    pub async fn mark_listed(&mut self, skipped: &SkipCounts) -> Result<(), StoreError> {
+        let query = sqlx::query("UPDATE runs SET listing = false, skipped = $2 WHERE id = $1");
+        query.bind(self.run).bind(Json(skipped)).execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
+    pub async fn commit(self) -> Result<(), StoreError> {
         Ok(self.transaction.commit().await?)
     }
 }
@@ -336,7 +279,7 @@ pub(crate) async fn end(connection: &mut PgConnection, run: RunId, state: RunSta
     Ok(())
 }
 
-async fn reopen(connection: &mut PgConnection, run: RunId) -> Result<(), StoreError> {
+pub(crate) async fn reopen(connection: &mut PgConnection, run: RunId) -> Result<(), StoreError> {
     let query = sqlx::query(
         "UPDATE runs SET state = 'running', generation = generation + 1, swept = false, evaluated = false, started_at = now(), ended_at = NULL WHERE id = $1",
     );

@@ -14,25 +14,31 @@ use crate::postgres::{RunState, Store, StoreError};
 pub struct RunStatus {
     pub name: String,
     pub state: RunState,
-    #[serde(flatten)]
-    pub settings: Settings,
-    pub created_at: String,
-    pub ended_at: Option<String>,
     pub images: Images,
-    /// Of the images that are done.
+    /// Images a second: over the last minute, or over the whole of a run that has ended.
+    pub rate: f64,
+    pub seconds_left: Option<f64>,
+    /// What holds it up, and why tasks have failed or are being tried again.
+    pub problems: Vec<String>,
+    /// The stages that it needs and nobody serves, each with the seconds for which that has been so.
+    pub unserved: BTreeMap<String, u64>,
+    /// Of the images that are done, outdated ones too.
     #[serde(skip_deserializing)]
     pub counts: Tally,
     pub skipped: SkipCounts,
-    /// Why tasks have failed, or are being tried again.
-    pub problems: Vec<String>,
-    /// Images a second: over the last minute, or over the whole of a run that has ended.
-    pub rate: f64,
-    #[serde(skip_deserializing)]
-    pub seconds_left: Option<f64>,
+    /// Files that have joined it again in a new version.
+    pub changed: u64,
+    pub watched: bool,
+    pub priority: i32,
+    pub created_at: String,
+    pub ended_at: Option<String>,
     /// Its staged copies are gone.
     pub swept: bool,
     /// Its figures are stored.
     pub evaluated: bool,
+    /// Without the calibration's numbers.
+    #[serde(flatten)]
+    pub settings: Settings,
     #[serde(skip_serializing)]
     reasons: BTreeMap<String, u64>,
 }
@@ -76,10 +82,6 @@ impl RunStatus {
         for (reason, &records) in &self.reasons {
             self.counts.add(reason.parse().ok(), records);
         }
-        let left = self.images.expected.map(|expected| expected - self.images.done - self.images.failed);
-        self.seconds_left = left
-            .filter(|_| self.state == RunState::Running && self.rate > 0.0)
-            .map(|left| (left as f64 / self.rate).round());
         self
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
-use crate::postgres::{RunId, StoreError};
+use crate::postgres::{Run, RunId, StoreError};
 
 /// Tasks that are added by one statement.
 const AT_ONCE: usize = 64;
@@ -38,6 +38,8 @@ impl Stage {
 pub enum Work {
     Archive(ArchiveJob),
     Batch(Batch),
+    /// Small archives that share a batch. They need no ingest, since perception unpacks them itself.
+    Archives(Vec<ArchiveJob>),
     /// Logits that another run made, to be solved again.
     Logits {
         object: Object,
@@ -50,6 +52,30 @@ pub struct ArchiveJob {
     pub source: String,
     pub object: Object,
     pub format: ArchiveFormat,
+    /// The `item` of its first file, which is not 0 if it replaces another version.
+    #[serde(default)]
+    pub first_item: u64,
+}
+
+impl ArchiveJob {
+    /// Whether the user has named the archive itself, and not a folder that holds it.
+    pub(crate) fn is_named_in(&self, run: &Run) -> bool {
+        run.spec.settings.sources.iter().any(|source| source.name == self.source)
+    }
+}
+
+impl Work {
+    /// The smaller tasks that it is split into, if it can be.
+    pub(crate) fn parts(&self) -> Option<Vec<Self>> {
+        match self {
+            Self::Batch(batch) if batch.members.len() > 1 => {
+                let parts = batch.members.chunks(batch.members.len().div_ceil(SPLIT_INTO));
+                Some(parts.map(|members| Self::Batch(batch.part(members))).collect())
+            }
+            Self::Archives(archives) => Some(archives.iter().cloned().map(Self::Archive).collect()),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -96,7 +122,7 @@ pub enum Place {
     Within(Extent),
     /// Past the limit on a file's size, so it is not fetched.
     TooLarge,
-    /// It could not be opened to be uploaded.
+    /// It could not be opened to be uploaded, or stands for the rest of an archive that is gone.
     Unreadable(Failure),
 }
 
@@ -111,6 +137,7 @@ struct NewTask<'a> {
     bytes: u64,
     staged: Option<String>,
     logits: Option<&'a Object>,
+    shared: bool,
 }
 
 impl<'a> From<&'a Work> for NewTask<'a> {
@@ -124,9 +151,14 @@ impl<'a> From<&'a Work> for NewTask<'a> {
             bytes: 0,
             staged: None,
             logits: None,
+            shared: false,
         };
         match work {
             Work::Archive(job) => Self { bytes: job.object.size, ..task },
+            Work::Archives(jobs) => {
+                let bytes = jobs.iter().map(|job| job.object.size).sum();
+                Self { stage: Stage::Perception, bytes, shared: true, ..task }
+            }
             Work::Logits { object, images } => {
                 Self { stage: Stage::Solver, images: *images, logits: Some(object), ..task }
             }
@@ -146,23 +178,39 @@ impl<'a> From<&'a Work> for NewTask<'a> {
     }
 }
 
-/// A batch that its `parent` has added before is not added twice.
+/// What new tasks have from the task or the listing that they come of.
+#[derive(sqlx::FromRow)]
+pub(crate) struct Lineage {
+    pub run: RunId,
+    /// The archive that they are cut from.
+    pub parent: Option<TaskId>,
+    pub arrived_at: Option<String>,
+}
+
+impl Lineage {
+    pub(crate) async fn of(connection: &mut PgConnection, task: TaskId) -> Result<Self, StoreError> {
+        let query = sqlx::query_as("SELECT run_id AS run, parent, arrived_at::text FROM tasks WHERE id = $1");
+        Ok(query.bind(task).fetch_one(connection).await?)
+    }
+}
+
+/// A batch that its parent has added before is not added twice.
 pub(crate) async fn add_tasks(
     connection: &mut PgConnection,
-    run: RunId,
-    parent: Option<TaskId>,
+    lineage: &Lineage,
     attempts: i32,
     work: &[Work],
 ) -> Result<(), StoreError> {
     for work in work.chunks(AT_ONCE) {
         sqlx::query(
-            "INSERT INTO tasks (run_id, parent, attempts, stage, work, first_item, last_item, images, bytes, staged, logits)
-             SELECT $1, $2, $3, stage, work, first_item, last_item, images, bytes, staged, logits
-             FROM jsonb_populate_recordset(NULL::tasks, $4)
+            "INSERT INTO tasks (run_id, parent, arrived_at, attempts, stage, work, first_item, last_item, images, bytes, staged, logits, shared)
+             SELECT $1, $2, $3::timestamptz, $4, stage, work, first_item, last_item, images, bytes, staged, logits, shared
+             FROM jsonb_populate_recordset(NULL::tasks, $5)
              ON CONFLICT (parent, first_item) DO NOTHING",
         )
-        .bind(run)
-        .bind(parent)
+        .bind(lineage.run)
+        .bind(lineage.parent)
+        .bind(&lineage.arrived_at)
         .bind(attempts)
         .bind(Json(work.iter().map(NewTask::from).collect::<Vec<_>>()))
         .execute(&mut *connection)
@@ -171,22 +219,14 @@ pub(crate) async fn add_tasks(
     Ok(())
 }
 
-/// Replaces a batch by its parts, each of which starts with this many attempts.
+/// Replaces a task by its parts, each of which starts with this many attempts.
 pub(crate) async fn split(
     connection: &mut PgConnection,
     task: TaskId,
-    batch: &Batch,
+    parts: &[Work],
     attempts: i32,
 ) -> Result<(), StoreError> {
-    let query = sqlx::query_as("DELETE FROM tasks WHERE id = $1 RETURNING run_id, parent");
-    let (run, parent) = query.bind(task).fetch_one(&mut *connection).await?;
-    let parts = batch.members.chunks(batch.members.len().div_ceil(SPLIT_INTO));
-    add_tasks(
-        connection,
-        run,
-        parent,
-        attempts,
-        &parts.map(|members| Work::Batch(batch.part(members))).collect::<Vec<_>>(),
-    )
-    .await
+    let lineage = Lineage::of(connection, task).await?;
+    sqlx::query("DELETE FROM tasks WHERE id = $1").bind(task).execute(&mut *connection).await?;
+    add_tasks(connection, &lineage, attempts, parts).await
 }

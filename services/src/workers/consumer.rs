@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::{Instrument, info, info_span, warn};
 
-use crate::postgres::{Setback, Stage, TaskId};
+use crate::postgres::{Setback, Stage, TaskId, WorkerId};
 use crate::queue::{Content, Delivery};
 use crate::workers::context::{Context, back_off, insist};
 use crate::workers::lease::{Halt, Lease};
@@ -33,7 +33,8 @@ pub(crate) struct Shutdown {
 
 pub(crate) struct Consumer {
     context: Arc<Context>,
-    stage: Stage,
+    pub id: WorkerId,
+    pub stage: Stage,
     slots: usize,
     handler: Handler,
     shutdown: Shutdown,
@@ -52,16 +53,26 @@ impl Consumer {
     ) -> Arc<Self> {
         METRICS.start(stage, slots);
         let (context, shutdown) = (Arc::clone(context), shutdown.clone());
-        Arc::new(Self { context, stage, slots, handler, shutdown, failures: 0.into(), subscribed: false.into() })
+        Arc::new(Self {
+            context,
+            id: WorkerId::random(),
+            stage,
+            slots,
+            handler,
+            shutdown,
+            failures: 0.into(),
+            subscribed: false.into(),
+        })
     }
 
     /// Tasks in hand do not depend on the connection, and go on while it is made anew.
     pub(crate) async fn run(self: Arc<Self>) {
         let (slots, stage) = (Arc::new(Semaphore::new(self.slots)), self.stage.name());
         loop {
-            let mut subscription =
-                insist(|| async { self.context.broker.connect().await?.subscribe(stage, self.slots as u16).await })
-                    .await;
+            let mut subscription = insist(|| async {
+                self.context.broker.connect().await?.subscribe(stage, self.slots as u16, self.id.0).await
+            })
+            .await;
             self.subscribed.store(true, Ordering::Relaxed);
             info!(stage, "waiting for work");
             let error = loop {
@@ -123,7 +134,7 @@ impl Consumer {
             if self.shutdown.stop.is_cancelled() {
                 return;
             }
-            match in_postgres("claim", store.claim(task, self.stage, tuning.lease)).await {
+            match in_postgres("claim", store.claim(task, self.stage, self.id, tuning.lease)).await {
                 Ok(Some(claim)) => break claim,
                 Ok(None) => return,
                 Err(error) => warn!(%error, batch = task.0, "cannot claim"),
@@ -136,7 +147,7 @@ impl Consumer {
             stage = self.stage.name(),
             run = claim.run.name,
             run_id = claim.ticket.run.0,
-            batch = task.0
+            batch = claim.ticket.task.0
         );
         let (stage, lease) = ([self.stage.name()], Arc::new(Lease::new(Arc::clone(&self.context), claim)));
         let (busy, timer) = (

@@ -24,7 +24,7 @@ pub struct Tuning {
     pub lease: Duration,
     /// How long a task may keep failing before its run does.
     pub patience: Duration,
-    /// The bytes of staged copies at which a run's ingest waits for perception.
+    /// The bytes of staged copies at which a run's ingest waits for the later stages.
     pub staging_limit: u64,
 }
 

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use prometheus::proto::MetricFamily;
 use prometheus::{GaugeVec, Registry};
-use tokio::sync::Mutex;
 
-use crate::postgres::{GaugeReader, Sample, Store};
+use crate::postgres::{Sample, Store, WorkerId};
 use crate::workers::metrics::{in_postgres, options};
 
 /// Less than Prometheus waits by default, so that the worker's own metrics get through.
@@ -15,7 +14,7 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The values are worked out in `services/src/postgres/gauges.sql`.
 #[rustfmt::skip]
-const GAUGES: [(&str, &str, &[&str]); 13] = [
+const GAUGES: [(&str, &str, &[&str]); 15] = [
     ("backlog_tasks", "Tasks of running runs that wait for a stage or are in it.", &["stage"]),
     ("backlog_images", "The images in those tasks.", &["stage"]),
     ("working_tasks", "Tasks that workers hold.", &["stage"]),
@@ -23,6 +22,8 @@ const GAUGES: [(&str, &str, &[&str]); 13] = [
     ("dead_letters", "Malformed messages ever sent to the dead-letter queue.", &["stage"]),
     ("runs", "Runs by state.", &["state"]),
     ("run_idle_seconds", "The longest that any running run has gone without progress.", &[]),
+    ("run_drift_ratio", "The most that the share solved of any run's latest arrivals differs from its earlier ones'.", &[]),
+    ("failing_watches", "Watched runs whose last listing failed.", &[]),
     ("model_accuracy_ratio", "The share of labelled grids read in a model's latest evaluated run.", &["model"]),
     ("model_calibration_error_ratio", "The expected calibration error of confidence in that run.", &["model"]),
     ("model_gate_passed", "Whether a model passed its latest gate.", &["model", "verdict"]),
@@ -32,27 +33,13 @@ const GAUGES: [(&str, &str, &[&str]); 13] = [
 ];
 
 pub(crate) struct Gauges {
-    store: Store,
-    reader: Mutex<Option<GaugeReader>>,
+    pub store: Store,
+    pub coordinator: WorkerId,
 }
 
 impl Gauges {
-    pub(crate) fn new(store: Store) -> Self {
-        Self { store, reader: Mutex::default() }
-    }
-
-    /// Keeps the connection only if it answers.
     pub(crate) async fn gather(&self) -> anyhow::Result<Vec<MetricFamily>> {
-        let read = async {
-            let mut kept = self.reader.lock().await;
-            let mut reader = match kept.take() {
-                Some(reader) => reader,
-                None => self.store.gauge_reader().await?,
-            };
-            let samples = in_postgres("gauges", reader.samples()).await?;
-            *kept = Some(reader);
-            anyhow::Ok(samples)
-        };
+        let read = in_postgres("gauges", self.store.samples(self.coordinator));
         let (samples, registry) = (tokio::time::timeout(TIMEOUT, read).await??, Registry::new());
         for (name, help, labels) in GAUGES {
             let gauges = GaugeVec::new(options(name, help), labels)?;

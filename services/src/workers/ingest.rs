@@ -8,6 +8,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
 use std::time::Duration;
 
+use ninefold_record::{Failure, ImageId};
 use ninefold_sources::s3::ObjectReader;
 use ninefold_sources::{ArchiveError, Extent, Member, Packing, SkipCounts, read_images};
 use tokio::runtime::Handle;
@@ -34,6 +35,7 @@ pub(crate) async fn ingest(lease: Arc<Lease>) -> Result<(), Halt> {
     let cutter = Cutter {
         lease: Arc::clone(&lease),
         runtime: Handle::current(),
+        unread: covered.last().map_or(job.first_item, |range| range.end() + 1),
         job,
         covered,
         open: Open::default(),
@@ -49,6 +51,8 @@ struct Cutter {
     runtime: Handle,
     job: ArchiveJob,
     covered: Vec<RangeInclusive<u64>>,
+    /// The item after the last that is in a batch.
+    unread: u64,
     open: Open,
     progress: u64,
 }
@@ -67,10 +71,10 @@ impl Cutter {
     fn cut(mut self, reader: ObjectReader) -> Result<SkipCounts, Halt> {
         let reader = Renewing { reader, lease: Arc::clone(&self.lease), runtime: self.runtime.clone() };
         let (mut skipped, mut halt) = (SkipCounts::new(), None);
-        let is_named = self.lease.claim.run.spec.settings.sources.iter().any(|source| source.name == self.job.source);
+        let is_named = self.job.is_named_in(&self.lease.claim.run);
         let walked = read_images(reader, self.job.format, is_named, &mut skipped, |member| {
             // Even a member that stays in place is read, so that damage is found here, as `run` finds it.
-            let outcome = if self.is_covered(member.item) {
+            let outcome = if self.is_covered(self.job.first_item + member.item) {
                 self.close()
             } else {
                 member.read().map(|bytes| self.add(member, bytes))?
@@ -80,10 +84,27 @@ impl Cutter {
         });
         halt.map_or(Ok(()), Err)?;
         if let Err(ArchiveError::Io(error)) = walked {
+            let is_source = !self.lease.claim.run.spec.folder.holds(&self.job.object.url);
+            if is_source && error.kind() == io::ErrorKind::NotFound {
+                return self.give_up(&error).map(|()| skipped);
+            }
             return Err(error.into());
         }
         self.close()?;
         walked.map(|_| skipped).map_err(|damage| Halt::Permanent(format!("{}: {damage}", self.job.source)))
+    }
+
+    /// One record stands for all that was left of an archive that has been deleted or replaced.
+    fn give_up(&mut self, cause: &io::Error) -> Result<(), Halt> {
+        self.close()?;
+        let whole = ImageId { source: self.job.source.clone(), file: String::new(), item: self.unread };
+        let file = match self.lease.claim.run.spec.settings.source_of(&whole) {
+            Some((_, path)) if !path.is_empty() => path.trim_start_matches('/'),
+            _ => whole.source.rsplit('/').next().unwrap_or_default(),
+        };
+        let place = Place::Unreadable(Failure::unreadable(cause));
+        self.open.members.push(BatchMember { item: whole.item, file: file.to_owned(), place });
+        self.close()
     }
 
     fn is_covered(&self, item: u64) -> bool {
@@ -106,8 +127,10 @@ impl Cutter {
             }
             _ => Place::TooLarge,
         };
+        let item = self.job.first_item + member.item;
         self.open.bytes += bytes.map_or(0, |bytes| bytes.len() as u64);
-        self.open.members.push(BatchMember { item: member.item, file: member.name.clone(), place });
+        self.open.members.push(BatchMember { item, file: member.name.clone(), place });
+        self.unread = self.unread.max(item + 1);
         self.progress = member.progress;
         let most = if self.open.copy.is_some() { STAGED_BYTES } else { BATCH_BYTES };
         if self.open.members.len() == BATCH_IMAGES || self.open.bytes >= most { self.close() } else { Ok(()) }

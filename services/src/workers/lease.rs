@@ -149,7 +149,7 @@ impl Lease {
 
     /// For a staged copy or logits. A write that seemed to fail may have gone through, so the store is asked first.
     pub(crate) async fn discard_if_unneeded(&self, object: &S3Url) {
-        if let Ok(false) = in_postgres("is_needed", self.context.store.is_needed(self.claim.ticket.run, object)).await {
+        if let Ok(false) = in_postgres("is_needed", self.context.store.is_needed(self.claim.ticket, object)).await {
             self.context
                 .s3
                 .delete(object)

@@ -117,12 +117,11 @@ pub(crate) async fn in_s3<T>(operation: &'static str, request: impl Future<Outpu
     request.await
 }
 
-/// Times a query, and bounds it: sqlx sets no TCP keepalive, so it would wait for ever on a server that has vanished.
+/// Times a query, and bounds it.
 pub(crate) async fn in_postgres<T>(
     operation: &'static str,
     query: impl Future<Output = Result<T, StoreError>>,
 ) -> Result<T, StoreError> {
     let _timer = METRICS.postgres_seconds.with_label_values(&[operation]).start_timer();
-    let answer = tokio::time::timeout(std::time::Duration::from_secs(60), query).await;
-    answer.unwrap_or_else(|_| Err(StoreError::Query("it does not answer".to_owned())))
+    StoreError::unless_answered(query).await
 }

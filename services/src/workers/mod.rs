@@ -8,12 +8,14 @@ mod faults;
 mod fetch;
 mod gauges;
 mod health;
+mod heartbeat;
 mod ingest;
 mod lease;
 pub(crate) mod metrics;
 mod models;
 mod perception;
 mod solver;
+mod unpack;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,12 +30,13 @@ use tracing::info;
 use self::consumer::{Consumer, Handler, Shutdown};
 use self::context::{Context, insist};
 use self::gauges::Gauges;
+use self::heartbeat::Heart;
 use self::lease::Halt;
 use self::metrics::METRICS;
 use self::models::Models;
 use self::perception::Perception;
 use crate::Tuning;
-use crate::postgres::{Stage, Store};
+use crate::postgres::{Stage, Store, WorkerId};
 use crate::queue::Broker;
 
 /// How long handing work back may take. Whatever is left then returns when its lease lapses.
@@ -52,6 +55,12 @@ pub enum Role {
 impl Role {
     pub fn includes(self, role: Self) -> bool {
         self == role || self == Self::All
+    }
+
+    /// The connections to PostgreSQL that it needs. A stage makes a few short queries for each batch, whereas a
+    /// coordinator's duties run side by side.
+    pub fn connections(self) -> u32 {
+        if self.includes(Self::Coordinator) { 4 } else { 1 }
     }
 }
 
@@ -92,15 +101,19 @@ impl Worker {
             consume(Stage::Solver, tuning.jobs, Box::new(|lease| solver::solve(lease).boxed()));
         }
 
-        let mut loops = JoinSet::new();
+        let (mut loops, coordinator) = (JoinSet::new(), role.includes(Role::Coordinator).then(WorkerId::random));
         if let Some(listener) = listener {
             info!(address = %listener.local_addr()?, "serving health checks");
-            let gauges = role.includes(Role::Coordinator).then(|| Arc::new(Gauges::new(context.store.clone())));
+            let gauges = coordinator.map(|coordinator| Arc::new(Gauges { store: context.store.clone(), coordinator }));
             loops.spawn(health::serve(listener, Arc::clone(&context), consumers.clone(), gauges));
         }
         let work = async {
             insist(|| context.store.ping()).await;
             insist(|| context.store.check_schema()).await;
+            // A worker that the database has never heard of could not be found dead.
+            let heart = Heart { context: Arc::clone(&context), consumers: consumers.clone(), coordinator };
+            insist(|| heart.beat()).await;
+            loops.spawn(heart.keep_beating());
             info!(%role, "started");
             consumers.into_iter().for_each(|consumer| drop(loops.spawn(consumer.run())));
             if role.includes(Role::Coordinator) {

@@ -5,20 +5,19 @@
 //! against the page that was being read.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use ninefold_model::Digest;
-use ninefold_pipeline::{Input, InputPage, Perceiver, Solver};
-use ninefold_record::{Failure, Page, Perceived, Reason, Record};
+use ninefold_pipeline::{Input, InputPage, Perceiver};
+use ninefold_record::{Failure, Page, Perceived, Reason};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::postgres::{Batch, Place, Work};
-use crate::stored_run::kept_url;
-use crate::workers::fetch;
+use crate::postgres::{Batch, Work};
 use crate::workers::lease::{Halt, Lease};
 use crate::workers::metrics::in_s3;
 use crate::workers::models::Models;
+use crate::workers::{fetch, unpack};
 
 /// Deaths on trial after which an image or a page is given up on. One could be chance.
 const MAX_STRIKES: u32 = 3;
@@ -37,11 +36,18 @@ impl Perception {
 
     pub(crate) async fn perceive(self: Arc<Self>, lease: Arc<Lease>) -> Result<(), Halt> {
         let (context, claim) = (&lease.context, &lease.claim);
-        let Work::Batch(batch) = &claim.work else { return Err(Halt::Permanent("the task is not a batch".to_owned())) };
+        let unpacked = Mutex::default();
+        let (images, batch) = match &claim.work {
+            Work::Batch(batch) => (fetch::images(&lease, batch).boxed(), Some(batch)),
+            Work::Archives(jobs) => (unpack::images(&lease, jobs, &unpacked).boxed(), None),
+            _ => return Err(Halt::Permanent("the task is not a batch".to_owned())),
+        };
+        let suspect = batch.filter(|batch| batch.members.len() == 1 && claim.attempts > 1);
         let is_deadly = claim.strikes >= MAX_STRIKES;
-        let given_up = is_deadly || batch.struck_pages.iter().any(|&page| batch.strikes_of(page) >= MAX_STRIKES);
+        let given_up = is_deadly
+            || batch.is_some_and(|batch| batch.struck_pages.iter().any(|&page| batch.strikes_of(page) >= MAX_STRIKES));
         let mut frames = Vec::new();
-        let (mut images, mut fetched) = (fetch::images(client_for(&lease, batch).await, batch).fuse(), VecDeque::new());
+        let (mut images, mut fetched) = (images.fuse(), VecDeque::new());
         loop {
             let mut inputs: Vec<Input> = Vec::new();
             while !Perceiver::is_full_batch(inputs.iter().map(Input::size)) {
@@ -55,7 +61,7 @@ impl Perception {
                 break;
             } else if is_deadly {
                 inputs.into_iter().map(deadly).collect()
-            } else if batch.members.len() == 1 && claim.attempts > 1 {
+            } else if let Some(batch) = suspect {
                 self.trial(&lease, batch, inputs).await?
             } else {
                 self.in_steps(&lease, inputs).await?
@@ -65,11 +71,12 @@ impl Perception {
 
         let url = lease.object_name(&claim.run.spec.folder.join("logits"), ".bin");
         let logits = lease.waiting_for(in_s3("put", context.s3.put(&url, frames))).await??;
-        let committed = lease.commit(|| context.store.perceived(claim.ticket, &logits, given_up, lease.effort())).await;
-        match (&committed, &batch.container) {
-            (Ok(()), Some(copy)) if batch.staged => lease.discard_if_unneeded(&copy.url).await,
-            (Err(Halt::Lost), _) => lease.discard_if_unneeded(&url).await,
-            _ => {}
+        drop(images);
+        let unpacked = unpacked.into_inner().ok().filter(|_| batch.is_none());
+        let commit = || context.store.perceived(claim.ticket, &logits, unpacked.as_ref(), given_up, lease.effort());
+        let committed = lease.commit(commit).await;
+        if matches!(committed, Err(Halt::Lost)) {
+            lease.discard_if_unneeded(&url).await;
         }
         committed
     }
@@ -121,40 +128,18 @@ impl Perception {
     }
 
     async fn step(&self, lease: &Lease, pages: Vec<InputPage>) -> Result<Vec<Perceived>, Halt> {
-        let (run, perceiver) = (&lease.claim.run, self.models.of_run(lease).await?);
-        // Once its staged copy is gone, a photo can only be had by reading its archive from the front. So those that a
-        // person will want to see are kept.
-        let is_staged = matches!(lease.claim.work, Work::Batch(Batch { staged: true, .. }));
-        let solver = is_staged.then(|| Solver::new(run.spec.settings.mode, run.spec.settings.calibration.as_ref()));
+        let perceiver = self.models.of_run(lease).await?;
         let read = move || {
             #[cfg(feature = "faults")]
             crate::workers::faults::strike(&pages)?;
-            let results = perceiver.perceive(&pages)?;
-            let is_doubtful =
-                |image| solver.as_ref().is_some_and(|solver| solver.solve(image).iter().any(Record::is_doubtful));
-            let doubtful = pages.iter().zip(&results).filter(|(_, image)| is_doubtful(image));
-            let doubtful = doubtful.filter_map(|(page, _)| page.file_to_keep());
-            let doubtful: Vec<_> = doubtful.map(|(sha256, file)| (sha256, file.to_vec())).collect();
-            Ok((results, doubtful))
+            Ok(perceiver.perceive(&pages)?)
         };
-        let (results, doubtful) = lease.step(read).await?;
-        let keep = async |(sha256, photo)| in_s3("put", lease.context.s3.put(&kept_url(run, sha256), photo)).await;
-        lease.waiting_for(futures_util::future::try_join_all(doubtful.into_iter().map(keep))).await??;
-        Ok(results)
+        lease.step(read).await
     }
 }
 
 async fn open(lease: &Lease, inputs: Vec<Input>) -> Result<Vec<InputPage>, Halt> {
     lease.step(move || Ok(inputs.into_iter().flat_map(Input::pages).collect())).await
-}
-
-async fn client_for(lease: &Lease, batch: &Batch) -> ninefold_sources::s3::S3 {
-    let loose = batch
-        .members
-        .iter()
-        .find_map(|member| if let Place::Loose(object) = &member.place { Some(object) } else { None });
-    let url = batch.container.as_ref().or(loose).map_or(&lease.claim.run.spec.folder, |object| &object.url);
-    lease.context.client_for(&lease.claim.run, url).await
 }
 
 /// The file is not even opened.

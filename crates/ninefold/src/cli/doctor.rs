@@ -2,9 +2,11 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::Read;
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use ninefold_services::postgres::Stage;
+use indicatif::HumanDuration;
+use ninefold_services::postgres::{Staffing, Stage};
 use serde::Serialize;
 use strum::VariantArray;
 
@@ -38,7 +40,7 @@ pub(crate) struct Args {
 #[derive(Serialize)]
 struct Finding {
     check: &'static str,
-    /// `ok`, `failed`, or `skipped` where nothing is configured.
+    /// `ok`, `warning`, `failed`, or `skipped` where nothing is configured.
     result: &'static str,
     detail: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,6 +68,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
             args.broker.is_set().then(|| broker(&args.broker)),
             "Check AMQP_URL, that RabbitMQ is up, and that its user may configure, read and write.",
         ),
+        workers(&args.database),
         finding(
             "storage",
             args.work.is_set().then(|| storage(&args.work)),
@@ -86,7 +89,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         }
     }
     let failed: Vec<&str> =
-        findings.iter().filter(|finding| finding.remedy.is_some()).map(|finding| finding.check).collect();
+        findings.iter().filter(|finding| finding.result == "failed").map(|finding| finding.check).collect();
     ensure!(failed.is_empty(), "these checks failed: {}", failed.join(", "));
     Ok(())
 }
@@ -102,12 +105,33 @@ fn database(option: &DatabaseOption) -> anyhow::Result<String> {
 fn broker(options: &BrokerOptions) -> anyhow::Result<String> {
     let broker = options.broker()?;
     tokio().block_on(async {
-        let (session, mut workers) = (broker.connect().await?, Vec::new());
+        let session = broker.connect().await?;
         for stage in Stage::VARIANTS {
-            workers.push(format!("{} {}", session.depth(stage.name()).await?.consumers, stage.name()));
+            session.depth(stage.name()).await?;
         }
-        Ok(format!("RabbitMQ at {}, with these workers: {}", broker.server(), workers.join(", ")))
+        Ok(format!("RabbitMQ at {} has the queues", broker.server()))
     })
+}
+
+/// A stage without workers is only a warning, since a deployment checks its servers before it starts any.
+fn workers(database: &DatabaseOption) -> Finding {
+    let (check, staffing) = ("workers", database.connect().and_then(|store| Ok(tokio().block_on(store.staffing())?)));
+    let Ok(stages) = staffing else {
+        return Finding { check, result: "skipped", detail: "it takes the database".to_owned(), remedy: None };
+    };
+    let in_words = |Staffing { stage, workers, idle_seconds, tasks }: &Staffing| {
+        let waiting = if *tasks > 0 { format!(", and {tasks} tasks wait") } else { String::new() };
+        match idle_seconds.map(|seconds| HumanDuration(Duration::from_secs(seconds as u64))) {
+            _ if *workers > 0 => format!("{workers} {stage}"),
+            Some(idle) => format!("no {stage} for {idle}{waiting}"),
+            None => format!("no {stage} so far{waiting}"),
+        }
+    };
+    let detail = stages.iter().map(in_words).collect::<Vec<_>>().join("; ");
+    let remedy = stages.iter().any(|stage| stage.workers == 0).then_some(
+        "Start `ninefold worker ROLE`. One that has been started is frozen, or cannot reach PostgreSQL or RabbitMQ.",
+    );
+    Finding { check, result: if remedy.is_some() { "warning" } else { "ok" }, detail, remedy }
 }
 
 fn storage(option: &WorkOption) -> anyhow::Result<String> {

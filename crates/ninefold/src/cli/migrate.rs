@@ -5,7 +5,7 @@ use crate::cli::servers::{DatabaseOption, tokio};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Also create a role with this password that may only read the documented views, as Grafana does
+    /// Also create a role with this password that may only read the documented tables and views, as Grafana does
     #[arg(long, env = "NINEFOLD_READER_PASSWORD", value_name = "PASSWORD", hide_env_values = true)]
     reader_password: Option<String>,
     /// The name of that role
@@ -16,7 +16,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { reader_password, reader, database }: &Args) -> anyhow::Result<()> {
-    let store = database.store()?;
+    let store = database.store(1)?;
     tokio().block_on(async {
         store.ping().await?;
         store.migrate().await?;

@@ -83,7 +83,7 @@ enum Command {
     Redo(redo::Args),
     /// Point a run folder at a source that has been moved or renamed
     Relocate(relocate::Args),
-    /// Stop a run on the services, keeping its records so far
+    /// Stop a run on the services and its watch, keeping its records so far
     Cancel(steer::Args),
     /// Do again whatever failed in a run on the services
     Retry(steer::RetryArgs),

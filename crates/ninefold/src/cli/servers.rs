@@ -40,8 +40,8 @@ impl DatabaseOption {
     }
 
     /// Reaches no server yet.
-    pub(crate) fn store(&self) -> anyhow::Result<Store> {
-        Ok(servers::store(self.url()?)?)
+    pub(crate) fn store(&self, connections: u32) -> anyhow::Result<Store> {
+        Ok(servers::store(self.url()?, connections)?)
     }
 
     /// Fails at once if the server is away or the tables are missing.

@@ -9,6 +9,7 @@ use ninefold_services::postgres::{RunState, RunStatus, Store};
 use serde::Serialize;
 
 use crate::AnyRun;
+use crate::cli::exit::printable;
 use crate::cli::options::JsonOption;
 use crate::cli::servers::{DatabaseOption, tokio};
 use crate::cli::stdout::{print, print_json};
@@ -49,6 +50,15 @@ fn in_words(review @ Reviewed { accepted, rejected, sample }: &Reviewed) -> Stri
     if review.is_empty() { String::new() } else { [decided].into_iter().chain(sample).collect() }
 }
 
+fn changes(files: u64) -> String {
+    let outdated = "files have changed. The records of their old versions are counted here, and are not exported.";
+    if files == 0 { String::new() } else { format!("{} {outdated}\n", HumanCount(files)) }
+}
+
+fn state(RunStatus { state, watched, .. }: &RunStatus) -> String {
+    format!("{state}{}", if *watched { ", watched" } else { "" })
+}
+
 fn heading(name: impl std::fmt::Display, state: impl std::fmt::Display, settings: &Settings) -> String {
     format!("{name}: {state} (mode {}, rules {}, model {:.12})", settings.mode, settings.rules, settings.model.networks)
 }
@@ -60,8 +70,9 @@ pub(crate) fn show_folder(folder: &RunFolder, review: &Reviewed, json: bool) -> 
     }
     let summary = Summary { counts: &manifest.counts, skipped: &manifest.skipped, problems: &manifest.problems };
     print(format_args!(
-        "{}\n{summary}{}",
+        "{}\n{summary}{}{}",
         heading(folder.path.display(), manifest.state, &manifest.settings),
+        changes(manifest.outdated.files()),
         in_words(review)
     ))?;
     if manifest.state == State::Unfinished {
@@ -75,11 +86,13 @@ pub(crate) fn show_run(status: &RunStatus, review: &Reviewed, json: bool) -> any
     if json {
         return Ok(print_json(&WithReview { run: status, review })?);
     }
-    let summary = Summary { counts: &status.counts, skipped: &status.skipped, problems: &status.problems };
+    let summary = Summary { counts: &status.counts, skipped: &status.skipped, problems: &[] };
+    let problems: String = status.problems.iter().map(|problem| format!("Problem: {}\n", printable(problem))).collect();
     Ok(print(format_args!(
-        "{}\n{}.\n{summary}{}",
-        heading(&status.name, status.state, &status.settings),
+        "{}\n{}.\n{summary}{}{problems}{}",
+        heading(&status.name, state(status), &status.settings),
         pace(status),
+        changes(status.changed),
         in_words(review)
     ))?)
 }
@@ -103,17 +116,23 @@ fn list(store: &Store, json: bool) -> anyhow::Result<()> {
         return Ok(print_json(&serde_json::json!({"runs": runs, "dead_letters": dead_letters}))?);
     }
     let width = runs.iter().map(|run| run.name.chars().count()).fold("RUN".len(), usize::max);
+    let state_width = runs.iter().map(|run| state(run).len()).fold(20, usize::max);
     let row = |name: &str, state: &str, [done, found, solved, errors]: [String; 4], created: &str| {
-        print(format_args!("{name:width$}  {state:20} {done:>10} {found:>10} {solved:>10} {errors:>8}  {created}\n"))
+        print(format_args!(
+            "{name:width$}  {state:state_width$} {done:>10} {found:>10} {solved:>10} {errors:>8}  {created}\n"
+        ))
     };
     row("RUN", "STATE", ["DONE", "FOUND", "SOLVED", "ERRORS"].map(str::to_owned), "SUBMITTED")?;
-    for RunStatus { name, state, images, counts, created_at, .. } in &runs {
+    for run @ RunStatus { name, images, counts, created_at, .. } in &runs {
         row(
             name,
-            &state.to_string(),
+            &state(run),
             [images.done, images.found, counts.solved, counts.error].map(|count| HumanCount(count).to_string()),
             created_at,
         )?;
+    }
+    for RunStatus { name, problems, .. } in runs.iter().filter(|run| run.state == RunState::Running || run.watched) {
+        problems.first().map_or(Ok(()), |problem| print(format_args!("{name}: {}\n", printable(problem))))?;
     }
     if dead_letters > 0 {
         print(format_args!("Malformed messages sent to the dead-letter queue: {dead_letters}\n"))?;

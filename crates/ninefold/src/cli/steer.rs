@@ -48,6 +48,7 @@ pub(crate) fn cancel(args: Args) -> anyhow::Result<()> {
     let (store, s3, run) = args.open()?;
     match tokio().block_on(runs::cancel(&store, &s3, &run))? {
         RunState::Running => say(format_args!("Cancelled {:?}. Its records so far are kept.", run.name)),
+        _ if run.watch_seconds.is_some() => say(format_args!("{:?} is no longer watched.", run.name)),
         state => say(format_args!("{:?} had already ended as {state}.", run.name)),
     }
     Ok(())

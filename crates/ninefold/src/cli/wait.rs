@@ -1,8 +1,9 @@
 //! Waiting for a run that has been handed to the services, and reporting on it.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use clap::builder::BoolishValueParser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ninefold_services::postgres::{RunState, RunStatus, Store, StoreError, StoredEvaluation};
@@ -47,36 +48,58 @@ impl WaitOption {
     }
 }
 
-/// Outlasts a restart of the database.
-fn wait(store: &Store, name: &str) -> anyhow::Result<RunStatus> {
-    let style = ProgressStyle::with_template("{wide_bar} {msg}").expect("the template is valid");
-    let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
-    let (mut pause, mut is_reachable, mut ended) = (FIRST_POLL, true, None);
-    loop {
-        match tokio().block_on(store.status(name)) {
-            Ok(status) if status.state.is_finished() && !status.evaluated => bar.set_message("evaluating"),
-            Ok(status) if status.swept => return Ok(status),
-            Ok(status) if status.state != RunState::Running => {
-                if ended.get_or_insert_with(Instant::now).elapsed() > SWEEP_GRACE {
-                    say(
-                        "warning: no coordinator has removed the run's staged copies yet; it needs access to work storage",
-                    );
-                    return Ok(status);
-                }
+/// Asks the database again and again. It outlasts a fault that may pass, and tells of each fault and problem once.
+pub(crate) struct Vigil {
+    bar: ProgressBar,
+    pause: Duration,
+    told: HashSet<String>,
+}
+
+impl Vigil {
+    pub(crate) fn new() -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {msg}").expect("the template is valid");
+        let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
+        Self { bar, pause: Duration::ZERO, told: HashSet::new() }
+    }
+
+    /// The answer, after a pause.
+    pub(crate) fn ask<T>(&mut self, request: impl AsyncFn() -> Result<T, StoreError>) -> anyhow::Result<T> {
+        loop {
+            std::thread::sleep(self.pause);
+            self.pause = self.pause.mul_f32(1.2).clamp(FIRST_POLL, LONGEST_POLL);
+            match tokio().block_on(StoreError::unless_answered(request())) {
+                Err(error) if error.may_pass() => self.warn(&format!("{error}; still waiting")),
+                answer => return answer.context("the wait cannot go on"),
             }
-            Ok(status) => {
-                bar.set_length(status.images.expected.unwrap_or(status.images.found).max(1));
-                bar.set_position(status.images.done);
-                bar.set_message(status::pace(&status));
-                is_reachable = true;
-            }
-            Err(error @ StoreError::NoSuchRun(_)) => return Err(error.into()),
-            Err(error) if std::mem::take(&mut is_reachable) => {
-                bar.suspend(|| say(format_args!("warning: {error}; still waiting")))
-            }
-            Err(_) => {}
         }
-        std::thread::sleep(pause);
-        pause = pause.mul_f32(1.2).min(LONGEST_POLL);
+    }
+
+    pub(crate) fn show(&mut self, status: &RunStatus) {
+        self.bar.set_length(status.images.expected.unwrap_or(status.images.found).max(1));
+        self.bar.set_position(status.images.done);
+        self.bar.set_message(if status.state.is_finished() { "evaluating".to_owned() } else { status::pace(status) });
+        status.problems.iter().for_each(|problem| self.warn(problem));
+    }
+
+    fn warn(&mut self, warning: &str) {
+        // It is the same one if only its figures have moved on.
+        if self.told.insert(warning.replace(char::is_numeric, "")) {
+            self.bar.suspend(|| say(format_args!("warning: {warning}")));
+        }
+    }
+}
+
+fn wait(store: &Store, name: &str) -> anyhow::Result<RunStatus> {
+    let (mut vigil, mut ended) = (Vigil::new(), None);
+    loop {
+        let status = vigil.ask(async || store.status(name).await)?;
+        if status.state == RunState::Running || status.state.is_finished() && !status.evaluated {
+            vigil.show(&status);
+        } else if status.swept {
+            return Ok(status);
+        } else if ended.get_or_insert_with(Instant::now).elapsed() > SWEEP_GRACE {
+            vigil.warn("no coordinator has removed the run's staged copies yet; it needs access to work storage");
+            return Ok(status);
+        }
     }
 }

@@ -35,9 +35,12 @@ pub(crate) struct Args {
     /// How long a task may keep failing before its run does
     #[arg(long, env = "NINEFOLD_PATIENCE", value_name = "TIME", default_value = "30m", value_parser = duration)]
     patience: Duration,
-    /// Staged copies, for each run, at which ingest waits for perception
+    /// Staged copies, for each run, at which ingest waits for the later stages
     #[arg(long, env = "NINEFOLD_STAGING_LIMIT", value_name = "MIB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(1..))]
     staging_limit: u32,
+    /// Connections to PostgreSQL, at most [default: 1, or 4 with a coordinator]
+    #[arg(long, env = "NINEFOLD_CONNECTIONS", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    connections: Option<u32>,
     /// The least level that is logged: error, warn, info or debug
     #[arg(long, env = "NINEFOLD_LOG_LEVEL", value_name = "LEVEL", default_value_t = LevelFilter::INFO)]
     log_level: LevelFilter,
@@ -56,7 +59,7 @@ enum LogFormat {
     Json,
 }
 
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
     duration
         .ok()
@@ -65,7 +68,8 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (store, broker) = (args.database.store()?, args.broker.broker()?);
+    let (store, broker) =
+        (args.database.store(args.connections.unwrap_or(args.role.connections()))?, args.broker.broker()?);
     let stop = stop_signal().context("cannot listen for signals")?;
     let runtime = args.role.includes(Role::Perception).then(|| args.runtime.load()).transpose()?;
     let bind = |address| {

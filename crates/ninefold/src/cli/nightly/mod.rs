@@ -6,7 +6,6 @@ mod local;
 pub(crate) mod trend;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, bail};
 use chrono::Utc;
@@ -14,7 +13,7 @@ use ninefold_evaluate::{Contest, GateLimits};
 use ninefold_model::Bundle;
 use ninefold_services::evaluations::upload_labels;
 use ninefold_services::nightly::{Plan, StandingOrder, entrant, next_time, submit_runs};
-use ninefold_services::postgres::{Schedule, Store};
+use ninefold_services::postgres::{Night, Schedule, Store};
 use ninefold_sources::Source;
 use ninefold_sources::s3::S3Url;
 use serde::Deserialize;
@@ -30,8 +29,7 @@ use crate::cli::report;
 use crate::cli::servers::{DatabaseOption, short_name, tokio, work_storage};
 use crate::cli::sources::SourceArgs;
 use crate::cli::stored::LabelsOption;
-
-const POLL: Duration = Duration::from_millis(300);
+use crate::cli::wait::Vigil;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -98,6 +96,17 @@ pub(crate) fn schedules(ScheduleArgs { remove, format, database }: ScheduleArgs)
     report::print("schedules.txt", &json!({ "schedules": tokio().block_on(store.schedules())? }), format.json)
 }
 
+/// Waits for a night to be judged, and shows how its candidate's run is doing.
+fn verdict(store: &Store, night: i64, candidate: &str) -> anyhow::Result<Night> {
+    let mut vigil = Vigil::new();
+    loop {
+        match vigil.ask(async || Ok((store.night(night).await?, store.statuses(Some(candidate)).await?)))? {
+            (night, _) if night.verdict.is_some() => return Ok(night),
+            (_, status) => status.iter().for_each(|status| vigil.show(status)),
+        }
+    }
+}
+
 /// Each of [`Contest::ROLES`]: what its model is called, and the bundle.
 type Models = [(String, Bundle); 3];
 
@@ -117,20 +126,14 @@ impl Args {
         let enter =
             |(role, (name, bundle)): (&str, (String, Bundle))| (entrant(&self.name, now, role, &name, &bundle), bundle);
         let entrants: Vec<_> = Contest::ROLES.into_iter().zip(models).map(enter).collect();
-        tokio().block_on(submit_runs(store, &work_storage(), &plan, (&sources, &labels), &entrants))?;
+        submit_runs(store, &work_storage(), tokio().handle(), &plan, (&sources, &labels), &entrants)?;
         let entrants: Vec<_> = entrants.into_iter().map(|(entrant, _)| entrant).collect();
         let id = tokio().block_on(store.add_night(&self.name, &serde_json::to_value(&plan)?, &entrants))?;
         say(format_args!(
             "Submitted {:?}; waiting for the verdict, which is stored even if this command ends.",
             entrants[0].run
         ));
-        let night = loop {
-            // The wait outlasts a restart of the database.
-            match tokio().block_on(store.night(id)) {
-                Ok(night) if night.verdict.is_some() => break night,
-                _ => std::thread::sleep(POLL),
-            }
-        };
+        let night = verdict(store, id, &entrants[0].run)?;
         let Some(report) = &night.report else {
             bail!("the night could not be finished: {}", night.error.unwrap_or_default())
         };
