@@ -112,6 +112,28 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'ninefold_run_drift_ratio', values: 0.05x20 0.4x20 }
+      - { series: 'ninefold_failing_watches', values: 0x20 1x20 }
+    alert_rule_test:
+      - { alertname: NinefoldRunDrift, eval_time: 30m }
+      - { alertname: NinefoldWatchFailing, eval_time: 30m }
+      - alertname: NinefoldRunDrift
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: "The share solved of a run's latest arrivals is over ten points from that of its earlier ones."
+              runbook: docs/runbook.md#ninefoldrundrift
+      - alertname: NinefoldWatchFailing
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: "A watched run cannot take in what arrives."
+              runbook: docs/runbook.md#ninefoldwatchfailing
+
+  - interval: 1m
+    input_series:
       - { series: 'ninefold_nightly_passed{name="nightly"}', values: 1x10 0x10 }
     alert_rule_test:
       - { alertname: NinefoldNightlyFailed, eval_time: 9m }

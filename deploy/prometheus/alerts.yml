@@ -73,6 +73,22 @@ groups:
           summary: "The share solved is over ten points from that of the week before."
           runbook: docs/runbook.md#ninefoldsolvedsharedrift
 
+      - alert: NinefoldRunDrift
+        expr: max(ninefold_run_drift_ratio) > 0.1
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: "The share solved of a run's latest arrivals is over ten points from that of its earlier ones."
+          runbook: docs/runbook.md#ninefoldrundrift
+
+      - alert: NinefoldWatchFailing
+        expr: max(ninefold_failing_watches) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: "A watched run cannot take in what arrives."
+          runbook: docs/runbook.md#ninefoldwatchfailing
+
       - alert: NinefoldNightlyFailed
         expr: max by (name) (ninefold_nightly_passed) == 0
         labels: { severity: ticket }

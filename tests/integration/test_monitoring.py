@@ -111,9 +111,18 @@ def test_two_coordinators_serve_each_gauge_once(prometheus, night):
     assert len(prometheus('ninefold_backlog_tasks{stage="solver"}')) == 1
 
 
-def test_grafanas_role_can_read_the_views_and_nothing_else(system, compose):
+def test_grafanas_role_can_read_what_is_documented_and_nothing_else(system, compose):
     password = compose["grafana"]["environment"]["NINEFOLD_READER_PASSWORD"]
-    for query in ("SELECT * FROM records", "DELETE FROM runs", "UPDATE registry SET catalogue = '{}'"):
+    manual = (ROOT / "docs/sql.md").read_text()
+    listed = [f"SELECT count(*) FROM {name}" for name in re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE)]
+    for query in [*re.findall(r"^SELECT .*;$", manual, re.MULTILINE), *listed]:
+        assert system.sql(query, "ninefold_reader", password).stderr == "", query
+    for query in (
+        "SELECT spec FROM runs",
+        "SELECT * FROM tasks",
+        "DELETE FROM runs",
+        "UPDATE registry SET catalogue = '{}'",
+    ):
         assert "permission denied" in system.sql(query, "ninefold_reader", password).stderr
 
 
