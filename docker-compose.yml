@@ -37,7 +37,6 @@ services:
     environment:
       POSTGRES_USER: ninefold
       POSTGRES_PASSWORD: ${NINEFOLD_PASSWORD:-ninefold-local}
-    command: [postgres, -c, max_connections=300]
     shm_size: 256mb
     volumes: [postgres:/var/lib/postgresql]
     ports: ["127.0.0.1:15432:5432"]
@@ -62,17 +61,26 @@ services:
       interval: 5s
       start_period: 60s
 
+  # SeaweedFS opens a gRPC port that asks for no password wherever it opens its S3 port. So it keeps to loopback, in this
+  # container's network, and this passes on the S3 port alone.
   s3:
+    image: alpine/socat:1.8.0.3
+    restart: unless-stopped
+    command: ["TCP-LISTEN:8333,fork,reuseaddr,nodelay,backlog=1024", "TCP:127.0.0.1:8334,nodelay"]
+    read_only: true
+    cap_drop: [ALL]
+    ports: ["127.0.0.1:18333:8333"]
+
+  seaweedfs:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
+    network_mode: service:s3
     environment:
       AWS_ACCESS_KEY_ID: ninefold
       AWS_SECRET_ACCESS_KEY: ${NINEFOLD_PASSWORD:-ninefold-local}
-    # Only the S3 port asks for a password, so the others stay inside the container.
-    command: [server, -dir=/data, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3, -s3.ip.bind=0.0.0.0, -s3.port.iceberg=0,
-              -master.telemetry=false, -master.volumeSizeLimitMB=1024, -volume.max=1000]
+    command: [server, -dir=/data, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3, -s3.ip.bind=127.0.0.1, -s3.port=8334,
+              -s3.port.iceberg=0, -master.telemetry=false, -master.volumeSizeLimitMB=1024, -volume.max=1000]
     volumes: [s3:/data]
-    ports: ["127.0.0.1:18333:8333"]
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
       interval: 5s
@@ -96,7 +104,7 @@ services:
     depends_on:
       migrate: { condition: service_completed_successfully }
       rabbitmq: { condition: service_healthy }
-      s3: { condition: service_healthy }
+      seaweedfs: { condition: service_healthy }
 
   ingest:
     <<: *worker

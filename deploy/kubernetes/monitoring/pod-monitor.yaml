@@ -3,6 +3,8 @@ apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
   name: ninefold
+  # kube-prometheus-stack takes only the PodMonitors that carry the name of its Helm release.
+  labels: { release: kube-prometheus-stack }
 spec:
   selector:
     matchLabels: { app.kubernetes.io/name: ninefold }
