@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import living
 import million
 import package
 import pages
@@ -24,6 +25,10 @@ PARTS: dict[str, Callable[[Path, Path], None]] = {
     "solve": solvers.solve,
     "services": services.cost,
     "coordination": services.coordination,
+    "small-archives": living.small_archives,
+    "listing": living.listing,
+    "urgency": living.urgency,
+    "takeover": living.takeover,
     "million": million.million,
     "review": million.next_grid,
     "memory": photos.memory,
