@@ -19,8 +19,9 @@ GENERATED_SETS = {
     "wide-mistake": ["--count=500", "--mistakes=1", *WIDE],
     "improper": ["--count=400", "--improper", *WIDE],
 }
-# Among the solved. These pages are far harder than an archive's, so it is above the command's default.
-MAX_WRONG = 0.002
+# Scaling that is fitted to the cells of these hard pages casts doubt on clear ones, and solves fewer grids for as many
+# wrong ones. The share of the solved that may be wrong is above the command's default, since archives are easier.
+OPTIONS = ["--scaling=unchanged", "--max-wrong=0.0025"]
 # What `calibrate` leaves as it is; models/README.md gives the reasons.
 JUDGED = {
     "wildcard": 0.793,
@@ -54,4 +55,4 @@ def calibrate(data: Path, work: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
     ninefold("run", photos, "--model", work / "bundle", "--out", run)
     trained_on = [f"--trained-on={work / name}.csv" for name in REAL_SETS]
-    ninefold("calibrate", run, "--labels", truth, "--out", out, f"--max-wrong={MAX_WRONG}", *trained_on)
+    ninefold("calibrate", run, "--labels", truth, "--out", out, *OPTIONS, *trained_on)
