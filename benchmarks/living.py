@@ -62,7 +62,8 @@ def urgency(data: Path, scratch: Path) -> None:
 
 
 def takeover(data: Path, scratch: Path) -> None:
-    archive = photos.write_tar(photos.read(data / "eval/newspaper"), 500, scratch / "photos.tar")
+    """The photos make two batches, one for each worker, so the survivor has a slot free."""
+    archive = photos.write_tar(photos.read(data / "eval/newspaper"), 300, scratch / "photos.tar")
     with services.started(scratch) as running:
         victim = psutil.Popen(running.command("worker", "perception"), stderr=subprocess.PIPE, text=True)
         log = map(json.loads, victim.stderr)
