@@ -66,7 +66,7 @@ def finder(network: nn.Module, rows: Batch) -> Losses:
 
     said = run(network, relit(pixels, inverted=0.05))
     inside = (depth > 0).float()
-    error = (said[..., 1:].unflatten(-1, (4, 2)) - wanted).abs().sum(-1) / size[..., None]
+    error = (said[..., 1:].reshape(wanted.shape) - wanted).abs().sum(-1) / size[..., None]
     nearness = 1 / (wanted.norm(dim=-1) / size[..., None] + 0.3)
     belief = functional.binary_cross_entropy_with_logits(said[..., 0], inside, reduction="none")
     return {

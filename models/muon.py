@@ -24,7 +24,8 @@ class Muon(torch.optim.AdamW):
     """Orthogonal steps for the hidden layers' weights, scaled to be as long as Adam's. All else is left to Adam."""
 
     def __init__(self, network: nn.Module) -> None:
-        hidden, others = [], []
+        hidden: list[Tensor] = []
+        others: list[Tensor] = []
         for name, weights in network.named_parameters():
             is_hidden = weights.ndim > 1 and weights[0].numel() > SMALLEST and "head" not in name
             (hidden if is_hidden else others).append(weights)
@@ -34,7 +35,7 @@ class Muon(torch.optim.AdamW):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         hidden = self.param_groups.pop()
-        super().step()  # type: ignore[no-untyped-call]
+        super().step()
         self.param_groups.append(hidden)
         for weights in hidden["params"]:
             state = self.state[weights]

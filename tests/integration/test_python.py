@@ -85,7 +85,14 @@ def test_every_form_of_an_image_reads_the_same(reader):
     grey = pixels[..., 0]
     forms = [str(PRINTED), PRINTED.read_bytes(), bytearray(PRINTED.read_bytes()), Image.open(turned)]
     forms += [photo.convert(mode) for mode in ("RGB", "RGBA", "L", "LA", "P", "CMYK")]
-    forms += [pixels, pixels[..., ::-1], np.asfortranarray(pixels), grey, grey / 255, *(grey.astype(np.uint16) * top for top in (16, 257))]
+    forms += [
+        pixels,
+        pixels[..., ::-1],
+        np.asfortranarray(pixels),
+        grey,
+        grey / 255,
+        *(grey.astype(np.uint16) * top for top in (16, 257)),
+    ]
     [expected] = reader.read(PRINTED)
     for [record] in reader.read_many(forms):
         assert record.digits == expected.digits

@@ -63,7 +63,8 @@ pub(super) fn refit(samples: &[Sample], wanted: Option<Method>, calibration: &mu
     let methods = names.enumerate().map(|(index, name)| (name, std::array::from_fn(|fold| losses[fold][index])));
     let (mut best, mut trials) = choose(methods.collect(), rows.iter().map(|row| row.weight).sum());
     if let Some(wanted) = wanted {
-        let kinds = (0..).zip([Method::Unchanged, Method::Temperature].into_iter().chain(METHODS.map(|(method, _)| method)));
+        let kinds =
+            (0..).zip([Method::Unchanged, Method::Temperature].into_iter().chain(METHODS.map(|(method, _)| method)));
         let of_its_kind = kinds.filter(|&(_, method)| method == wanted).map(|(index, _)| index);
         best = of_its_kind.min_by(|&a: &usize, &b| trials[a].loss.total_cmp(&trials[b].loss)).unwrap_or(best);
         trials.iter_mut().enumerate().for_each(|(index, trial)| trial.chosen = index == best);
