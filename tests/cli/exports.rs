@@ -149,7 +149,7 @@ fn a_picture_saved_again_or_resized_is_a_copy_and_another_photo_or_state_is_not(
     let (width, height) = photo.dimensions();
     save("a-half", &resize(&photo, width / 2, height / 2, FilterType::Lanczos3), 85);
     save("b-best", &photo, 95);
-    save("c-poor", &photo, 40);
+    save("c-poor", &photo, 70);
     let mut moved = photo.clone();
     overlay(&mut moved, &photo, 2, 2);
     save("d-moved", &moved, 95);

@@ -158,6 +158,7 @@ fn a_puzzle_that_was_copied_by_hand_has_handwritten_clues() {
         ["digits", "givens", "handwritten"].iter().all(|&field| record[field] == label[field])
     };
     let solved: Vec<&Value> = records.iter().filter(|record| record["status"] == "solved").collect();
-    assert!(copies.len() >= 6 && solved.len() * 2 >= copies.len(), "{} of {}", solved.len(), copies.len());
-    assert!(solved.iter().all(is_as_labelled));
+    let read = records.iter().filter(is_as_labelled).count();
+    assert!(copies.len() >= 6 && read * 4 >= copies.len() * 3, "{read} of {}", copies.len());
+    assert!(!solved.is_empty() && solved.iter().all(is_as_labelled));
 }
