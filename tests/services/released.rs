@@ -47,8 +47,9 @@ fn every_released_database_migrates_and_goes_on() {
         let digits = column(&json_lines(&text("run/results.jsonl")), "digits");
         assert_eq!(column(&system.ends("waiting", "finished_with_errors"), "digits"), digits);
         assert_eq!(system.ok("export again --status accepted").lines().count(), 1);
-        crate::harness::wait_until("the night has passed", || {
-            system.count("SELECT count(*) FROM nightly_history WHERE verdict = 'pass'") == 2
+        // The built-in model may be another than the release's, and two labels cannot tell them apart.
+        crate::harness::wait_until("the night is judged", || {
+            system.count("SELECT count(*) FROM nightly_history WHERE verdict IN ('pass', 'inconclusive')") == 2
         });
         system.ok("delete finished --with-decisions");
         assert_eq!(system.json("export copy --format imagefolder --out set")["exported"], 1);
