@@ -153,6 +153,7 @@ def test_reading_releases_the_gil(reader, read, tmp_path):
 def test_a_job_reports_stops_on_ctrl_c_resumes_and_opens_as_a_table(package, ninefold, tmp_path):
     ninefold("generate", "-n", "300", "--size", "300", "--out", "photos.tar")
     source, out, seen = tmp_path / "photos.tar", tmp_path / "run", []
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
     with pytest.raises(KeyboardInterrupt):
         package.run(source, out, jobs=1, progress=lambda _: signal.raise_signal(signal.SIGINT))
     stopped = package.open_run(out).status()
