@@ -68,7 +68,7 @@ pub fn straightened(image: &RgbImage, lattice: &Lattice, margin: f32, side: u32)
     square
 }
 
-/// Of the four nearest pixels, in whole numbers, which is several times as fast as the library's.
+/// Of the four nearest pixels, in whole numbers.
 fn blend_around(image: &RgbImage, at: Point) -> Option<[u8; 3]> {
     let in_256ths = |place: f32| usize::try_from((place * 256.0) as i32).ok();
     let (x, y, width) = (in_256ths(at.x)?, in_256ths(at.y)?, image.width() as usize);
