@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -103,14 +102,17 @@ def class_losses(logits: Tensor, classes: Tensor) -> Tensor:
     return -torch.cat([logs, either], dim=1).gather(1, classes.clamp(max=CLASSES + 8)[:, None])[:, 0]
 
 
+def flag_loss(logits: Tensor, flags: Tensor) -> Tensor:
+    losses = functional.binary_cross_entropy_with_logits(logits, (flags == 1).float(), reduction="none")
+    return weighted_mean(losses, (flags != UNKNOWN).float())
+
+
 def cell_losses(said: Tensor, labels: Tensor, upright: Tensor) -> Losses:
     classes, pencilled, hidden = labels.unbind(1)
-    flag = partial(functional.binary_cross_entropy_with_logits, reduction="none")
-    pencil = flag(said[:, CLASSES], (pencilled == 1).float())
     return {
         "class": weighted_mean(class_losses(said[:, :CLASSES], classes), (upright & (classes != UNKNOWN)).float()),
-        "pencil": 0.1 * weighted_mean(pencil, (pencilled != UNKNOWN).float()),
-        "hidden": flag(said[:, CLASSES + 1], hidden.float()).mean(),
+        "pencil": 0.1 * flag_loss(said[:, CLASSES], pencilled),
+        "hidden": flag_loss(said[:, CLASSES + 1], hidden),
     }
 
 
@@ -150,11 +152,11 @@ def careful(network: nn.Module, rows: Batch) -> Losses:
 
 def page(network: nn.Module, rows: Batch) -> Losses:
     cells, labels = rows["cells"].float(), rows["labels"].long()
-    (classes, handwritten), said = labels.flatten(0, 1).unbind(1), network(cells).flatten(0, 1)
-    style = functional.binary_cross_entropy_with_logits(said[:, CLASSES], (handwritten == 1).float(), reduction="none")
+    (classes, handwritten, hidden), said = labels.flatten(0, 1).unbind(1), network(cells).flatten(0, 1)
     return {
         "class": 81 * weighted_mean(class_losses(said[:, :CLASSES], classes), (classes != UNKNOWN).float()),
-        "handwritten": 8 * weighted_mean(style, (handwritten != UNKNOWN).float()),
+        "handwritten": 8 * flag_loss(said[:, CLASSES], handwritten),
+        "hidden": 40 * flag_loss(said[:, CLASSES + 1], hidden),
     }
 
 

@@ -95,7 +95,7 @@ SPECS: dict[str, dict[str, Any]] = {
     "tracer": {"side": LOCATOR_SIDE},
     "quick": {"side": 24, "planes": CELL},
     "careful": {"side": 32, "planes": CELL, "features": FEATURES},
-    "page": {"takes": ["summary", "digits", "colours", "features"], "gives": ["classes", "handwritten"]},
+    "page": {"takes": ["summary", "digits", "colours", "features"], "gives": ["classes", "handwritten", "hidden"]},
 }
 
 

@@ -1,5 +1,5 @@
 """The page network: from what the cell networks say of 81 cells (crates/vision/src/page.rs) to the logits of each
-cell's class, and of its being handwritten. It is not told where the cells lie."""
+cell's class, and of its being handwritten and hidden. It is not told where the cells lie."""
 
 import torch
 from torch import Tensor, nn
@@ -19,7 +19,7 @@ MEASURES = 3
 # Bounds on each number of the summary, which also scale it. Past them, more says nothing more.
 LOW = (-14, -14, -14, 0, -10, -10, 0, 0, -2, -0.3, -0.3, -1.9, -5, -5, -5.5, 2)
 HIGH = (0, 0, 0, 14, 10, 10, 1, 1, 4, 0.3, 0.3, -0.2, 1, 2, 1, 6)
-SEEN_CAREFULLY = 6
+HIDDEN, SEEN_CAREFULLY = 5, 6
 # The least logit of being a digit that is left to handwriting which the cell networks take for one. Generated pages
 # have more stray marks than lone entries, so the network would learn to dismiss a player's first digit.
 BENEFIT_OF_DOUBT = -2.5
@@ -117,7 +117,7 @@ class Page(nn.Module):
         self.style = nn.Linear(FEATURES, 8)
         self.cells = nn.Sequential(nn.Linear(LOOKS + 2 * MEASURES + DIGITS + 8, 96), nn.ReLU(), nn.Linear(96, WIDTH))
         self.comparisons = nn.Sequential(Comparison(), Comparison(), Comparison(), nn.LayerNorm(WIDTH))
-        self.head = nn.Linear(WIDTH, 3 + CONTEXT)
+        self.head = nn.Linear(WIDTH, 4 + CONTEXT)
         self.likeness = Likeness()
 
     def forward(self, cells: Tensor) -> Tensor:
@@ -138,6 +138,7 @@ class Page(nn.Module):
         presence, entry, by_hand = presence + 3 * said[..., :1], 4 * said[..., 1:2], by_hand + 3 * said[..., 2:3]
         if not self.training:
             presence = presence.maximum(least)
-        digits = presence + self.likeness(digits, features, has_digit * by_hand.sigmoid() * seen, said[..., 3:])
+        digits = presence + self.likeness(digits, features, has_digit * by_hand.sigmoid() * seen, said[..., 4:])
         roles = [digits - functional.softplus(entry), digits - functional.softplus(-entry)]
-        return torch.cat([torch.zeros_like(presence), *roles, by_hand], dim=-1)
+        hidden = summary[..., HIDDEN : HIDDEN + 1].clamp(-12, 12) + 3 * said[..., 3:4]
+        return torch.cat([torch.zeros_like(presence), *roles, by_hand, hidden], dim=-1)

@@ -43,8 +43,8 @@ STAGES = [
         range(28_000),
         10,
     ),
-    Stage({"careful": Course(20_000, 128, REAL_DOUBTS)}, range(200_000, 240_000), 20),
-    Stage({"page": Course(14_000, 24, REAL_GRIDS)}, range(300_000, 350_000), 3, hands="page"),
+    Stage({"careful": Course(20_000, 128, REAL_DOUBTS)}, range(400_000, 445_000), 20),
+    Stage({"page": Course(14_000, 24, REAL_GRIDS)}, range(500_000, 545_000), 3, hands="page"),
 ]
 # The page network compares all of a page's handwriting, so the careful network has to look at all of it.
 SECOND_LOOK = {"class": 3.0, "digit": 6.5, "handwriting": 1000.0, "against_the_rules": 8.0, "weight": 0.85}
@@ -61,7 +61,7 @@ def start_bundle(bundle: Path) -> None:
             fit.export(name, networks.build(name).eval(), bundle)
 
 
-def train(stage: Stage, data: Path, work: Path) -> None:
+def train(stage: Stage, data: Path, work: Path, start: Path | None) -> None:
     bundle, names = work / "bundle", list(stage.courses)
     atlases = work / "print-train.png", work / f"hand-{stage.hands}.png"
     cut(work / "generated", names, stage.seeds, bundle, "generated", *atlases)
@@ -69,11 +69,11 @@ def train(stage: Stage, data: Path, work: Path) -> None:
         labelled = labels.write_training_part(data / photos, work / f"{photos}.csv")
         cut(work / photos, names, range(stage.passes), bundle, "labelled", labelled)
     with ProcessPoolExecutor(len(names), get_context("spawn")) as pool:
-        list(pool.map(partial(teach, work=work), names, stage.courses.values()))
+        list(pool.map(partial(teach, work=work, start=start), names, stage.courses.values()))
 
 
-def teach(name: str, course: Course, work: Path) -> None:
-    network = fit.fit(name, course, work)
+def teach(name: str, course: Course, work: Path, start: Path | None) -> None:
+    network = fit.fit(name, course, work, start and start / f"{name}.pt")
     fit.export(name, network, work / "bundle")
     torch.save(network.half().state_dict(), work / "weights" / f"{name}.pt")
 
@@ -82,6 +82,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of training data that models/README.md describes")
     parser.add_argument("--work", type=Path, default=ROOT / "models/work", help="for crops, checkpoints and the bundle")
+    parser.add_argument("--start", type=Path, help="a folder of weights to go on from, such as models/weights")
     args = parser.parse_args()
     data, work = args.data.resolve(), args.work.resolve()
 
@@ -90,7 +91,7 @@ def main() -> None:
     if not (work / "print-built-in.png").exists():
         glyphs.build(data, work)
     for stage in STAGES:
-        train(stage, data, work)
+        train(stage, data, work, args.start)
     calibrate.calibrate(data, work)
 
 

@@ -87,6 +87,8 @@ pub enum PageOutput {
     Kinds,
     /// The logit of being handwritten. Without it, the entries are the handwriting.
     Handwritten,
+    /// The logit of being hidden. A cell alone cannot tell glare from a page that has no thin lines.
+    Hidden,
 }
 
 /// The careful network looks at a cell when the quick one's reading leads by fewer nats than these. Each nat more costs

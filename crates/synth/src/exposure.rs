@@ -74,7 +74,7 @@ pub(crate) fn light(photo: &mut Canvas, rng: &mut Rng, look: &Look) {
 /// The coloured stripes in a photo of a screen.
 pub(crate) fn moire(photo: &mut Canvas, rng: &mut Rng) {
     let (across, curve) = (rng.direction() * rng.between(0.04, 0.33), rng.within(2e-4));
-    let (depth, fringe) = (rng.mostly_low(0.02, 0.2), rng.between(0.0, 0.33));
+    let (depth, fringe) = (rng.mostly_low(0.02, 0.32), rng.between(0.0, 0.33));
     let wave = |phase: f32| 1.0 + depth * (4.0 * ((phase + 1024.0).fract() - 0.5).abs() - 1.0);
     over_mesh(
         photo,
@@ -97,6 +97,16 @@ pub(crate) fn blur(photo: &mut Canvas, rng: &mut Rng, look: &Look, digit_pixels:
         smear(photo, Point::new(1.0, 0.0), 1.2);
         smear(photo, Point::new(0.0, 1.0), 1.2);
         photo.tones.iter_mut().zip(sharp).for_each(|(soft, sharp)| *soft = sharp.toward(*soft, -amount));
+    }
+}
+
+/// A scanner's or a filter's steep tone curve, which bleaches the paper and breaks up thin lines.
+pub(crate) fn harden(photo: &mut Canvas, rng: &mut Rng) {
+    let paper = photo.tones.iter().map(|tone| tone.brightness()).sum::<f32>() / photo.tones.len() as f32;
+    let (pivot, gain) = (Colour::grey(paper * rng.between(0.6, 0.85)), rng.between(1.5, 4.0));
+    let white = rng.between(0.75, 1.0);
+    for tone in &mut photo.tones {
+        *tone = Colour((Colour::grey(0.5) + (*tone - pivot) * gain).0.map(|part| part.clamp(0.0, white)));
     }
 }
 

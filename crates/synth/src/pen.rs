@@ -185,19 +185,20 @@ impl<'a> Writer<'a> {
 
     /// Strikes through a digit of this height: with slashes, with a cross, or with a scribble.
     pub(crate) fn cross_out(&self, canvas: &mut Canvas, rng: &mut Rng, centre: Point, height: f32) {
-        let rising = rng.between(0.5, 1.0) * if rng.chance(0.7) { -1.0 } else { 1.0 };
+        let rising = rng.between(0.4, 1.0) * if rng.chance(0.7) { -1.0 } else { 1.0 };
         let (turns, apart): (&[f32], f32) = match rng.usize(..10) {
-            0..2 => (&[rising], 0.0),
-            2..4 => (&[rising, -rising], 0.0),
-            4..6 => (&[rising, rising], 0.22),
-            6 => (&[0.2 * rising; 3][..rng.usize(2..=3)], 0.22),
+            0..3 => (&[rising], 0.0),
+            3..5 => (&[rising, -rising], 0.0),
+            5..7 => (&[rising, rising], 0.22),
+            7 => (&[0.2 * rising; 3][..rng.usize(2..=3)], 0.22),
             _ => return (0..rng.usize(1..=2)).for_each(|_| self.scribble(canvas, rng, centre, height)),
         };
+        let nib = self.nib * rng.between(0.7, 1.1);
         for (index, &turn) in turns.iter().enumerate() {
-            let arm = Point::new(height * rng.between(0.5, 0.75), 0.0).rotated(turn + rng.normal(0.08));
+            let arm = Point::new(height * rng.between(0.45, 0.75), 0.0).rotated(turn + rng.normal(0.08));
             let aside = Point::new(0.0, apart * height * (index as f32 - (turns.len() - 1) as f32 / 2.0)).rotated(turn);
             let middle = centre + aside + rng.scatter(0.03);
-            canvas.stroke(&smoothed(&[middle - arm, middle + rng.scatter(0.015), middle + arm]), self.nib, self.ink);
+            canvas.stroke(&smoothed(&[middle - arm, middle + rng.scatter(0.015), middle + arm]), nib, self.ink);
         }
     }
 

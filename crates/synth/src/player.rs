@@ -15,6 +15,8 @@ pub(crate) struct Player<'a> {
     writers: Vec<Writer<'a>>,
     /// Who wrote the clues, and ruled the grid, if it was copied.
     pub copyist: Writer<'a>,
+    /// What the candidates are written with, if that is not the pen of the answers.
+    pencil: Option<Ink>,
     /// The shares of cells that get candidates, an erased digit, and a correction in ink.
     noted: f32,
     erased: f32,
@@ -23,6 +25,8 @@ pub(crate) struct Player<'a> {
     bold_notes: bool,
     /// Writes candidates in the middle of the cell, even a lone one.
     central_notes: bool,
+    /// Then never writes more than one.
+    lone_notes: bool,
     /// The height of an app's candidates, from 0 for the smallest to 1, and whether they are in the entries' colour.
     note_type: (f32, bool),
 }
@@ -51,6 +55,9 @@ impl<'a> Printer<'a> {
         let count = if *wide && style.medium != Medium::Copy && rng.chance(0.15) { rng.usize(2..=4) } else { 1 };
         let mut writers: Vec<Writer> = (0..count).map(|_| writer(rng)).collect();
         let mut copyist = writers[0];
+        for writer in &mut writers[1..] {
+            writer.height = writer.height.clamp(0.75 * copyist.height, 1.33 * copyist.height);
+        }
         if style.medium == Medium::Copy {
             // The answers are in pencil or in a brighter ink, or nobody could tell them from the clues.
             let weaker = |rng: &mut Rng| style.cells.through(pen(rng, true));
@@ -68,11 +75,13 @@ impl<'a> Printer<'a> {
         Player {
             writers,
             copyist,
+            pencil: rng.chance(0.3).then(|| Ink::solid(style.cells.through(Colour::grey(rng.between(0.3, 0.7))))),
             noted,
             erased: erased * 0.4 * played,
             corrected: corrected * 0.25 * played,
             bold_notes: rng.chance(0.35),
-            central_notes: rng.chance(0.25),
+            central_notes: rng.chance(0.3),
+            lone_notes: rng.chance(0.3),
             note_type: (rng.f32(), rng.chance(0.4)),
         }
     }
@@ -126,10 +135,12 @@ impl<'a> Printer<'a> {
     pub(crate) fn leave_empty(&mut self, player: &Player, centre: Point) -> Drawn {
         let writer = self.take_up_a_pen(player, centre);
         if self.rng.chance(player.noted) {
-            let note = self.pencilled_candidates(writer, centre, player);
+            let mut noter = *writer;
+            noter.ink = player.pencil.unwrap_or(writer.ink);
+            let note = self.pencilled_candidates(&noter, centre, player);
             return Drawn { pencilled: true, note, ..Drawn::default() };
         }
-        let corrected = self.rng.chance(player.corrected * 0.6);
+        let corrected = self.rng.chance(player.corrected * 1.2);
         if corrected {
             let at = writer.aim(self.rng, centre);
             self.crossed_out(writer, at, writer.height);
@@ -160,8 +171,8 @@ impl<'a> Printer<'a> {
     /// Returns where a lone candidate in the middle of the cell stands.
     fn pencilled_candidates(&mut self, writer: &Writer, centre: Point, player: &Player) -> Option<Spot> {
         let (count, bold) = ([1, 1, 2, 2, 2, 2, 3, 3, 4, 5][self.rng.usize(..10)], player.bold_notes);
-        if count == 1 && player.central_notes {
-            let (height, digit) = (writer.height * self.rng.between(0.3, 0.52), self.rng.any_digit());
+        if player.central_notes && (count == 1 || player.lone_notes) {
+            let (height, digit) = (writer.height * self.rng.between(0.3, 0.56), self.rng.any_digit());
             let at = centre + self.rng.scatter(0.06);
             return Some(writer.write(self.canvas, self.rng, digit, at, height, writer.ink));
         }

@@ -55,7 +55,7 @@ impl Printer<'_> {
         }
         self.grid_lines(layout, player.copyist.ink);
 
-        let off_centre = self.rng.scatter(0.03);
+        let (off_centre, press) = (self.rng.scatter(0.03), Press::new(self.rng, self.wide && !is_typeset));
         let drawn = PerCell::from_fn(|cell| {
             let (at, mark) = (layout.centre(cell), sheet[cell]);
             let mut drawn = match mark {
@@ -64,7 +64,8 @@ impl Printer<'_> {
                 Mark::Clue(digit) if medium == Medium::Copy => self.copy(&player, digit, at),
                 Mark::Entry(digit) if !is_typeset => self.answer(&player, digit, at),
                 Mark::Clue(digit) | Mark::Entry(digit) => {
-                    let spot = self.print(digit, at + off_centre, Type { ink: inks[cell], ..type_of(mark) });
+                    let pressed = press.impression(self.rng, at, Type { ink: inks[cell], ..type_of(mark) });
+                    let spot = self.print(digit, at + off_centre, pressed);
                     Drawn { digit: Some(spot), ..Drawn::default() }
                 }
             };
@@ -83,10 +84,40 @@ impl Printer<'_> {
         &mut self,
         digit: Digit,
         centre: Point,
-        Type { font, height, stretch, weight, ink }: Type,
+        Type { font, height, stretch, weight, ink, novelty }: Type,
     ) -> Spot {
-        self.fonts.stamp(self.canvas, font, digit, &Setting { stretch, weight, ..Setting::plain(centre, height) }, ink);
+        let (mut atlas, mut row) = (self.fonts, font);
+        let mut setting = Setting { stretch, weight, ..Setting::plain(centre, height) };
+        match (novelty, self.hands) {
+            (Some(seed), Some(hands)) if seed % 3 == 0 => (atlas, row) = (hands, (seed / 3) as usize % hands.rows()),
+            (Some(seed), _) => {
+                let mut quirks = Rng::with_seed(seed + u64::from(digit.get()));
+                (setting.bends, setting.turn) = ([(); 3].map(|()| quirks.scatter(0.16)), quirks.normal(0.06));
+            }
+            (None, _) => {}
+        }
+        atlas.stamp(self.canvas, row, digit, &setting, ink);
         Spot { centre, height }
+    }
+}
+
+/// Ink takes unevenly on cheap paper: by chance from one digit to the next, and less toward one side of the page.
+struct Press {
+    unevenness: f32,
+    fading: Point,
+}
+
+impl Press {
+    fn new(rng: &mut Rng, may_be_poor: bool) -> Self {
+        let mut flaw = |share: f32| if may_be_poor && rng.chance(share) { rng.f32() } else { 0.0 };
+        let (unevenness, fading) = (flaw(0.4), flaw(0.2));
+        Self { unevenness, fading: rng.direction() * (0.1 * fading) }
+    }
+
+    fn impression(&self, rng: &mut Rng, at: Point, face: Type) -> Type {
+        let faded = self.fading.dot(at - Point::new(4.5, 4.5)).max(0.0) + rng.mostly_low(0.0, 0.3 * self.unevenness);
+        let weight = (face.weight - faded + rng.normal(0.35 * self.unevenness)).max(-0.6);
+        Type { weight, ink: face.ink.faded((1.0 - faded).max(0.4)), ..face }
     }
 }
 

@@ -191,6 +191,9 @@ impl Studio {
             }
             exposure::light(&mut photo, rng, look);
             exposure::blur(&mut photo, rng, look, smallest);
+            if look.wide && !on_screen && rng.chance(0.04) {
+                exposure::harden(&mut photo, rng);
+            }
             noise = rng.mostly_low(0.002, if look.wide { 0.022 } else { 0.015 });
         }
         let contrast = grids.iter().map(|grid| grid.faintest_digit(&photo)).fold(1.0, f32::min);

@@ -50,6 +50,8 @@ pub(crate) struct Type {
     pub stretch: f32,
     pub weight: f32,
     pub ink: Ink,
+    /// Seeds a novelty face, which warps each digit in a way of its own, or borrows a hand.
+    pub novelty: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -96,6 +98,7 @@ impl Style {
                 stretch: 0.98 + rng.normal(0.06),
                 weight: rng.between(-0.3, 1.0),
                 ink: ink(rng),
+                novelty: (wide && rng.chance(0.07)).then(|| rng.u64(..u64::MAX - 9)),
             },
             cell_rule: Rule::solid(thin, cell_ink),
             box_rule: Rule::solid(thick, rule_ink),

@@ -30,7 +30,7 @@ pub fn layout() -> Value {
             "tracer": [view, ["coordinates", "<f4", [places, places, 2]]],
             "quick": [["pixels", "u1", null], ["labels", "u1", [3]], ["spot", "u1", [3]]],
             "careful": [["pixels", "u1", null], ["labels", "u1", [3]]],
-            "page": [["cells", "<f2", null], ["labels", "u1", [Cell::COUNT, 2]]],
+            "page": [["cells", "<f2", null], ["labels", "u1", [Cell::COUNT, 3]]],
             "grid": [["tiles", "u1", [10, 10, GRID_TILE, GRID_TILE]], ["classes", "u1", [Cell::COUNT]]],
         },
     })

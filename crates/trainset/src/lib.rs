@@ -34,7 +34,8 @@ pub enum Crop {
     Quick,
     /// A cell and its close-up, and the same three labels.
     Careful,
-    /// The page network's input in half precision; and each cell's class by role, and whether it is handwritten.
+    /// The page network's input in half precision; and each cell's class by role, and whether it is handwritten
+    /// and hidden.
     Page,
     /// A straightened grid with half a cell around it, as 10 by 10 tiles, and its cells' classes. Only the
     /// experiments train on it.

@@ -86,7 +86,8 @@ pub(crate) fn page_rows(
         for (cell, by_style) in Cell::all().zip(classes(example, grid)) {
             let by_role = if by_style == UNKNOWN { UNKNOWN } else { grid.class_by_role(cell) as u8 };
             let is_told = by_style != UNKNOWN && grid.styled && grid.sheet[cell] != Mark::Blank;
-            out.extend([by_role, if is_told { grid.cells[cell].handwritten.into() } else { UNKNOWN }]);
+            let handwritten = if is_told { grid.cells[cell].handwritten.into() } else { UNKNOWN };
+            out.extend([by_role, handwritten, labels(example, grid, cell).map_or(UNKNOWN, |[.., hidden]| hidden)]);
         }
     }
     Ok(())

@@ -75,7 +75,7 @@ fn width(part: PageOutput) -> usize {
     match part {
         PageOutput::Kinds => KINDS.len(),
         PageOutput::Classes => Mark::CLASSES,
-        PageOutput::Handwritten => 1,
+        PageOutput::Handwritten | PageOutput::Hidden => 1,
     }
 }
 
@@ -126,5 +126,6 @@ fn apply(part: PageOutput, output: &[f32], scores: &mut CellScores) {
         }
         PageOutput::Classes => scores.logits.copy_from_slice(output),
         PageOutput::Handwritten => scores.handwritten = Some(output[0]),
+        PageOutput::Hidden => scores.hidden = output[0],
     }
 }
