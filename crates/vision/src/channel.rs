@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use fearless_simd::{Level, dispatch};
+
 use crate::{Homography, Point, Quad};
 
 /// Halvings enough to bring the largest image down to a thumbnail.
@@ -9,8 +11,10 @@ const LEVELS: usize = 9;
 /// A view is read from the finest level on which its pixels lie at most this far apart. More is sharper, but
 /// lets thin lines fall between the samples.
 const MAX_STEP: f32 = 1.6;
-/// The longest side that [`fixed`] can address.
+/// The longest side that [`between_pixels`] can address.
 const MAX_SIDE: usize = 32_766;
+/// The pixels of a view that are sampled together.
+const RUN: usize = 64;
 
 pub(crate) struct Channel {
     /// The image, then each half of the one before, made on demand.
@@ -24,9 +28,6 @@ struct Plane {
     height: usize,
     pixels: Vec<u8>,
 }
-
-/// The four pixels around a place, row by row from the lowest byte.
-type Square = u32;
 
 impl Channel {
     /// Panics unless `pixels` holds `height` rows of `width`, and at least one pixel.
@@ -43,36 +44,26 @@ impl Channel {
         (self.level(0).width, self.level(0).height)
     }
 
-    /// Appends what `quad` frames, straightened into `side` by `side` pixels.
-    pub(crate) fn cut(&self, mut quad: Quad, side: usize, out: &mut Vec<u8>) {
-        let mut level = 0;
+    /// Appends what `quad` frames in each of the `channels`, straightened into `side` by `side` pixels. They are all of
+    /// one size, so the places to sample are worked out once.
+    pub(crate) fn cut(channels: &[Self], mut quad: Quad, side: usize, out: &mut Vec<u8>) {
+        let (first, mut level) = (&channels[0], 0);
         let is_too_fine = |quad: &Quad, plane: &Plane| {
             quad.size() > MAX_STEP * side as f32 || plane.width.max(plane.height) > MAX_SIDE
         };
-        while is_too_fine(&quad, self.level(level)) && level + 1 < LEVELS && self.level(level).can_halve() {
+        while is_too_fine(&quad, first.level(level)) && level + 1 < LEVELS && first.level(level).can_halve() {
             quad = quad.map(|corner| corner * 0.5);
             level += 1;
         }
-        let plane = self.level(level);
-        let map = Homography::onto(&quad.map(|corner| corner - Point::new(0.5, 0.5)));
-        let pitch = 1.0 / side as f32;
-        let (mut places, mut squares) = (vec![Point::default(); side], vec![0; side]);
-        for row in 0..side {
-            // Projecting and blending in loops of their own lets the compiler use vector instructions.
-            let y = (row as f32 + 0.5) * pitch;
-            for (col, place) in (0_i32..).zip(&mut places) {
-                *place = map.apply(Point::new((col as f32 + 0.5) * pitch, y));
+        let (map, area, start) =
+            (Homography::onto(&quad.map(|corner| corner - Point::new(0.5, 0.5))), side * side, out.len());
+        out.resize(start + channels.len() * area, 0);
+        dispatch!(Level::new(), _simd => for from in (0..area).step_by(RUN) {
+            let (taps, count) = (Taps::new(first.level(level), &map, side, from), RUN.min(area - from));
+            for (channel, out) in channels.iter().zip(out[start..].chunks_exact_mut(area)) {
+                out[from..from + count].copy_from_slice(&taps.read(channel.level(level), channel.backdrop)[..count]);
             }
-            // A row is a straight line, so its ends tell whether any of it is near an edge.
-            if plane.is_well_inside(places[0]) && plane.is_well_inside(places[side - 1]) {
-                squares.iter_mut().zip(&places).for_each(|(square, &place)| *square = plane.square_inside(place));
-            } else {
-                for (square, place) in squares.iter_mut().zip(&mut places) {
-                    *square = plane.square(place).unwrap_or(Square::from_le_bytes([self.backdrop; 4]));
-                }
-            }
-            out.extend(squares.iter().zip(&places).map(|(&square, &place)| blend(square, place)));
-        }
+        });
     }
 
     fn level(&self, level: usize) -> &Plane {
@@ -99,46 +90,63 @@ impl Plane {
         }
         Self { width, height, pixels }
     }
+}
 
-    /// Pixels' centres are at whole numbers. A place that is short of the first is moved onto it.
-    fn square(&self, place: &mut Point) -> Option<Square> {
-        let Point { x, y } = *place;
-        if !(x >= -0.5 && y >= -0.5 && x <= self.width as f32 - 0.5 && y <= self.height as f32 - 0.5) {
-            return None;
+/// Where to sample a run of a view's pixels. Each step is a loop of its own with no branch in it, which the compiler turns
+/// into vector instructions.
+struct Taps {
+    /// The index of the top left one of the four pixels around each place.
+    firsts: [u32; RUN],
+    /// How far the place is from that pixel, in 256ths.
+    across: [u32; RUN],
+    down: [u32; RUN],
+    is_inside: [bool; RUN],
+}
+
+impl Taps {
+    /// For the view's pixels that start at `from`, row by row. Pixels' centres are at whole numbers.
+    #[inline(always)]
+    fn new(plane: &Plane, map: &Homography, side: usize, from: usize) -> Self {
+        let mut taps = Self { firsts: [0; RUN], across: [0; RUN], down: [0; RUN], is_inside: [false; RUN] };
+        let (pitch, right, bottom) = (1.0 / side as f32, plane.width as f32 - 1.0, plane.height as f32 - 1.0);
+        for at in 0..RUN {
+            let along = (from as i32 + at as i32) as f32 + 0.5;
+            let row = (along * pitch).floor();
+            let Point { x, y } = map.apply(Point::new(along - row * side as f32, row + 0.5) * pitch);
+            taps.is_inside[at] = (x >= -0.5) & (y >= -0.5) & (x <= right + 0.5) & (y <= bottom + 0.5);
+            let ((col, across), (row, down)) = (between_pixels(x, right), between_pixels(y, bottom));
+            (taps.firsts[at], taps.across[at], taps.down[at]) = (row * plane.width as u32 + col, across, down);
         }
-        *place = Point::new(x.max(0.0), y.max(0.0));
-        let (col, row) = (whole(place.x).min(self.width - 1), whole(place.y).min(self.height - 1));
-        let (right, below) = (usize::from(col + 1 < self.width), if row + 1 < self.height { self.width } else { 0 });
-        Some(Square::from_le_bytes([0, right, below, below + right].map(|at| self.pixels[row * self.width + col + at])))
+        taps
     }
 
-    fn is_well_inside(&self, Point { x, y }: Point) -> bool {
-        x >= 0.1 && y >= 0.1 && x < self.width as f32 - 1.1 && y < self.height as f32 - 1.1
-    }
-
-    /// The same without the care for edges, for a place that has pixels on all sides.
-    fn square_inside(&self, Point { x, y }: Point) -> Square {
-        let first = whole(y) * self.width + whole(x);
-        let pair = |pair: &[u8; 2]| Square::from(u16::from_le_bytes(*pair));
-        let rows = self.pixels.get(first..first + self.width + 2);
-        rows.and_then(|rows| Some(pair(rows.first_chunk()?) | pair(rows.last_chunk()?) << 16)).unwrap_or(0)
+    /// Bilinear.
+    #[inline(always)]
+    fn read(&self, plane: &Plane, backdrop: u8) -> [u8; RUN] {
+        let (mut above, mut below, mut tones) = ([0_u16; RUN], [0_u16; RUN], [0; RUN]);
+        for at in 0..RUN {
+            let first = self.firsts[at] as usize;
+            if let Some(&[a, b, .., c, d]) = plane.pixels.get(first..first + plane.width.max(2) + 2) {
+                (above[at], below[at]) = (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]));
+            }
+        }
+        for at in 0..RUN {
+            let mix = |near: u32, far: u32, share: u32| near * (256 - share) + far * share;
+            let row = |pair: u16| mix(u32::from(pair & 0xff), u32::from(pair >> 8), self.across[at]);
+            let tone = (mix(row(above[at]), row(below[at]), self.down[at]) + (1 << 15)) >> 16;
+            tones[at] = if self.is_inside[at] { tone as u8 } else { backdrop };
+        }
+        tones
     }
 }
 
-/// In 256ths of a pixel, for a coordinate below 32,768. Adding that leaves just those in the lower bits, which is far
-/// quicker than a cast.
-fn fixed(coordinate: f32) -> u32 {
-    (coordinate + 32_768.0).to_bits() & 0x7f_ffff
-}
-
-fn whole(coordinate: f32) -> usize {
-    (fixed(coordinate) >> 8) as usize
-}
-
-/// Bilinear.
-fn blend(square: Square, place: Point) -> u8 {
-    let (x, y) = ((fixed(place.x) & 0xff) as u16, (fixed(place.y) & 0xff) as u16);
-    let across = |pair: u16| u32::from((pair & 0xff) * (256 - x) + (pair >> 8) * x);
-    ((across(square as u16) * u32::from(256 - y) + across((square >> 16) as u16) * u32::from(y) + (1 << 15)) >> 16)
-        as u8
+/// The first of the two pixels that a coordinate lies between, and the 256ths from it. One beyond the `last` pixel, or short
+/// of the first, is moved onto it.
+#[inline(always)]
+fn between_pixels(coordinate: f32, last: f32) -> (u32, u32) {
+    // Adding 2^15 leaves just the 256ths in the lower bits, which is far quicker than a cast.
+    let fixed = |coordinate: f32| (coordinate + 32_768.0).to_bits() & 0x7f_ffff;
+    let place = fixed(coordinate.max(0.0).min(last));
+    let pixel = (place >> 8).min((fixed(last) >> 8).saturating_sub(1));
+    (pixel, place - (pixel << 8))
 }

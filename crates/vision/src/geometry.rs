@@ -153,9 +153,10 @@ impl Homography {
         Self([[across.x, down.x, a.x], [across.y, down.y, a.y], [g, h, 1.0]])
     }
 
+    #[inline(always)]
     pub fn apply(&self, point: Point) -> Point {
-        let [x, y, w] = self.0.map(|row| row[0] * point.x + row[1] * point.y + row[2]);
-        Point::new(x / w, y / w)
+        let along = |row: usize| self.0[row][0] * point.x + self.0[row][1] * point.y + self.0[row][2];
+        Point::new(along(0) / along(2), along(1) / along(2))
     }
 
     pub fn inverse(&self) -> Self {

@@ -58,16 +58,16 @@ impl Picture {
 
     /// Appends the brightness of what `quad` frames, straightened into `side` by `side` pixels.
     pub fn cut(&self, quad: &Quad, side: usize, out: &mut Vec<u8>) {
-        self.brightness.cut(quad.map(|corner| self.stored(corner)), side, out);
+        Channel::cut(std::slice::from_ref(&self.brightness), quad.map(|corner| self.stored(corner)), side, out);
     }
 
     /// Appends the same view's blue differences, and then its red ones.
     pub(crate) fn cut_hues(&self, quad: &Quad, side: usize, out: &mut Vec<u8>) {
         let Some(hues) = &self.hues else { return out.resize(out.len() + 2 * side * side, NEUTRAL) };
         let (quad, (width, height)) = (quad.map(|corner| self.stored(corner)), self.brightness.size());
-        for hue in hues {
-            let (across, down) = (hue.size().0 as f32 / width as f32, hue.size().1 as f32 / height as f32);
-            hue.cut(quad.map(|corner| Point::new(corner.x * across, corner.y * down)), side, out);
+        for hues in hues.chunk_by(|a, b| a.size() == b.size()) {
+            let (across, down) = (hues[0].size().0 as f32 / width as f32, hues[0].size().1 as f32 / height as f32);
+            Channel::cut(hues, quad.map(|corner| Point::new(corner.x * across, corner.y * down)), side, out);
         }
     }
 
