@@ -79,11 +79,18 @@ pub struct Calibration {
     pub repair_limit: f32,
     #[serde(default)]
     pub sight: SightWeights,
+    /// Multiplies the lead over a rival that only takes a clue for an entry, or the reverse.
+    #[serde(default = "one")]
+    pub role: f32,
     /// The least log-odds of `confidence` for `solved`.
     pub margin: f32,
     /// The log-odds of `confidence` are this times the reading's raw log-odds, plus the intercept.
     pub confidence_slope: f32,
     pub confidence_intercept: f32,
+}
+
+fn one() -> f32 {
+    1.0
 }
 
 fn a_half() -> f32 {
@@ -100,6 +107,7 @@ impl Default for Calibration {
             careless: a_half(),
             repair_limit: 8.0,
             sight: SightWeights::default(),
+            role: one(),
             margin: 5.0,
             confidence_slope: 1.0,
             confidence_intercept: 0.0,
@@ -125,6 +133,7 @@ impl Calibration {
             ("wildcard", self.wildcard, 0.01..=1.0),
             ("careless", self.careless, 0.001..=0.9),
             ("repair_limit", self.repair_limit, 0.0..=100.0),
+            ("role", self.role, 0.0..=100.0),
             ("margin", self.margin, 0.0..=100.0),
             ("sight.location", self.sight.location, 0.0..=1000.0),
             ("sight.orientation", self.sight.orientation, 0.0..=100.0),

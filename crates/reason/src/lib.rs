@@ -5,9 +5,10 @@
 
 mod assess;
 mod costs;
-mod mendable;
+mod nearby;
 mod objective;
 mod optimise;
+mod other_solution;
 mod page;
 mod probabilities;
 mod reading;

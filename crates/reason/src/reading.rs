@@ -1,15 +1,16 @@
 //! From the optimum of a mode to the reading that a record gives. The optimiser finds a valid grid even in noise, so a
 //! page that takes too much repair is given as the network sees it.
 
+use std::ops::ControlFlow;
+
 use ninefold_model::Calibration;
 use ninefold_sudoku::{Cell, Digit, Grid, Mark, Sheet, Solutions, check};
 
-use crate::mendable::may_be_mended;
 use crate::optimise::solve;
 use crate::page::{Page, Play};
 use crate::rivals::{self, Rival, improbability};
 use crate::search::OutOfBudget;
-use crate::{Doubt, Limits, Mode, Objective, Outcome, Path, Probabilities, optimise};
+use crate::{Doubt, Limits, Mode, Objective, Outcome, Path, Probabilities, nearby, optimise, other_solution};
 
 /// Pumpkin's steps for the optimum. Real grids take far fewer; noise takes them all.
 const STEPS: u64 = 3_000;
@@ -34,7 +35,9 @@ pub(crate) fn read(probabilities: &Probabilities, page: &Page, mode: Mode, calib
     let seen = probabilities.likeliest();
     let clues_as_seen = solve(&seen.givens());
     let odds = improbability(clues_as_seen, calibration);
-    if odds > 0.0 && !may_be_mended(page, &seen, odds + NEARLY) {
+    let any_repair =
+        || nearby::each_puzzle(&seen, |cell, mark| page.seen(cell, mark), odds + NEARLY, |_, _| ControlFlow::Break(()));
+    if odds > 0.0 && any_repair().is_continue() {
         return as_seen(page, seen, None, Path::Shortcut);
     }
     let answer = match optimise(probabilities, &Objective::new(mode, calibration.wildcard), &limits) {
@@ -60,7 +63,7 @@ pub(crate) fn read(probabilities: &Probabilities, page: &Page, mode: Mode, calib
     }
     let mut rivals = rivals::in_one_cell(page, &sheet, &solution, calibration);
     rivals.retain(|rival| repaired.as_ref().is_none_or(|repaired| repaired.marks != rival.marks));
-    rivals.extend(repaired.into_iter().chain(rivals::with_another_solution(page, &sheet, &solution)));
+    rivals.extend(repaired.into_iter().chain(other_solution::strongest(page, &sheet, &solution)));
     Reading { sheet, solution: Some(solution), flaw: None, rivals, path: answer.path }
 }
 

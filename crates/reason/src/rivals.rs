@@ -1,22 +1,17 @@
 //! The other things that may be true of a page, each with how far the chosen reading leads it.
 
 use ninefold_model::Calibration;
-use ninefold_sudoku::{Cell, Digit, Grid, Mark, PerCell, Sheet, Solutions};
+use ninefold_sudoku::{Cell, Grid, Mark, PerCell, Sheet, Solutions};
 
-use crate::costs::{BARRED, Table, from_nats, to_nats};
-use crate::optimise::{cheapest_in_mode, solve};
+use crate::optimise::solve;
 use crate::page::{Page, Play, is_mistake};
-use crate::search::{Budget, OutOfBudget, Search};
-use crate::{Doubt, Mode, Sight};
+use crate::search::OutOfBudget;
+use crate::{Doubt, Sight};
 
-/// A rival that is this many nats behind is not worth listing, and one with another solution not worth searching for.
+/// A rival that is this many nats behind is not worth listing.
 const LISTED: f32 = 16.0;
-const SEARCHED: f32 = 9.0;
-/// That search leaves a clue as it is if it leads by the first of these, and by the second for each mistake that another
-/// solution might explain away. Otherwise it would spend its budget on pages whose clues are all clear.
-const FIRM_CLUE: (f32, f32) = (SEARCHED, 1.5);
-/// Pumpkin's steps for that search. Real grids take far fewer.
-const STEPS: u64 = 1_500;
+/// One that is this many behind is not worth solving another puzzle for.
+pub(crate) const SEARCHED: f32 = 9.0;
 /// A puzzle lacks a clue, or is a variant with more rules, more often than it has one particular misprint. The odds
 /// against that are this share of the repair limit.
 const TOO_FEW_CLUES: f32 = 0.65;
@@ -91,50 +86,4 @@ fn of_each_cell(sheet: &Sheet, solution: Option<&Grid>, mut lead: impl FnMut(Cel
         Some(Rival { lead, doubt, marks: vec![(cell, other)] })
     };
     others.filter(|&(cell, other)| other != sheet[cell]).filter_map(rival).collect()
-}
-
-/// The likeliest reading whose clues have one solution, and not this one.
-pub(crate) fn with_another_solution(page: &Page, sheet: &Sheet, solution: &Grid) -> Option<Rival> {
-    let play = Play::of(sheet, solution);
-    let (mistake, firm) = (page.price_of_a_mistake(play).max(0.0), FIRM_CLUE.0 + FIRM_CLUE.1 * play.mistakes as f32);
-    let weight = |cell: Cell, mark: Mark, right: Option<Digit>| {
-        page.weight(cell, mark) - if is_mistake(mark, right) { mistake } else { 0.0 }
-    };
-    let cost = |cell, mark, right| from_nats(3.0 - weight(cell, mark, right));
-    let own: i32 = sheet.iter().map(|(cell, &mark)| cost(cell, mark, solution[cell])).sum();
-    // A cell that is no clue holds nothing, the solution's digit, or the entry that it looks most like.
-    let no_clue = |cell: Cell, digit: Digit, likeliest: Mark| {
-        let marks = [Mark::Blank, Mark::Entry(digit), likeliest];
-        marks.into_iter().max_by(|&a, &b| weight(cell, a, Some(digit)).total_cmp(&weight(cell, b, Some(digit))))
-    };
-    let (mut costs, mut surcharges, mut entries) = (Table::default(), Table::default(), Sheet::default());
-    for cell in Cell::all() {
-        entries[cell] =
-            Digit::all().map(Mark::Entry).max_by(|&a, &b| page.seen(cell, a).total_cmp(&page.seen(cell, b)))?;
-        for digit in Digit::all() {
-            let [clue, other] =
-                [Mark::Clue(digit), no_clue(cell, digit, entries[cell])?].map(|mark| cost(cell, mark, Some(digit)));
-            (costs[cell][digit.index()], surcharges[cell][digit.index()]) = (clue.min(other), (clue - other).max(0));
-        }
-        if let Mark::Clue(digit) = sheet[cell] {
-            let most = costs[cell][digit.index()] + from_nats(firm);
-            costs[cell].iter_mut().filter(|cost| **cost > most).for_each(|cost| *cost = BARRED);
-        }
-    }
-
-    let ceiling = own + from_nats(SEARCHED);
-    let mut search = Search::new(costs, surcharges);
-    search.exclude(*solution);
-    match cheapest_in_mode(&mut search, Mode::Unique, ceiling, &mut Budget::new(STEPS)) {
-        Ok(found) => {
-            let (found, other) = found.and_then(|(found, solutions)| Some((found, solutions.unique()?)))?;
-            let mark = |cell: Cell| found.reading[cell].map(Mark::Clue).or(no_clue(cell, other[cell]?, entries[cell]));
-            let marks =
-                Cell::all().filter_map(|cell| Some((cell, mark(cell)?))).filter(|&(cell, mark)| mark != sheet[cell]);
-            Some(Rival { lead: to_nats(found.cost - own) as f32, doubt: Doubt::RivalSolution, marks: marks.collect() })
-        }
-        Err(OutOfBudget) => {
-            Some(Rival { lead: to_nats(search.searched() - own) as f32, doubt: Doubt::OutOfBudget, marks: Vec::new() })
-        }
-    }
 }
