@@ -47,7 +47,14 @@ STAGES = [
     Stage({"page": Course(14_000, 24, REAL_GRIDS)}, range(500_000, 545_000), 3, hands="page"),
 ]
 # The page network compares all of a page's handwriting, so the careful network has to look at all of it.
-SECOND_LOOK = {"class": 3.0, "digit": 6.5, "handwriting": 1000.0, "against_the_rules": 8.0, "weight": 0.85}
+SECOND_LOOK = {
+    "class": 3.0,
+    "digit": 6.5,
+    "print": 4.0,
+    "handwriting": 1000.0,
+    "against_the_rules": 8.0,
+    "weight": 0.85,
+}
 
 
 def start_bundle(bundle: Path) -> None:

@@ -100,7 +100,10 @@ pub struct SecondLook {
     pub class: f32,
     /// Over another digit, or none.
     pub digit: f32,
-    /// The same, for handwriting.
+    /// In place of that for print, which the rules check.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub print: Option<f32>,
+    /// In place of that for handwriting.
     pub handwriting: f32,
     /// Over any other class, where the print is no proper puzzle.
     pub against_the_rules: f32,
@@ -110,7 +113,7 @@ pub struct SecondLook {
 
 impl Default for SecondLook {
     fn default() -> Self {
-        Self { class: 2.5, digit: 6.0, handwriting: 8.0, against_the_rules: 8.0, weight: 0.8 }
+        Self { class: 2.5, digit: 6.0, print: None, handwriting: 8.0, against_the_rules: 8.0, weight: 0.8 }
     }
 }
 

@@ -244,7 +244,11 @@ impl<'a> Draft<'a> {
         PerCell::from_fn(|cell| {
             let scores = self.scored(cell);
             let (class, digit) = scores.leads();
-            let enough = if Mark::likeliest(&scores.logits).is_entry() { sure.handwriting } else { sure.digit };
+            let enough = match Mark::likeliest(&scores.logits) {
+                Mark::Blank => sure.digit,
+                Mark::Clue(_) => sure.print.unwrap_or(sure.digit),
+                Mark::Entry(_) => sure.handwriting,
+            };
             class < sure.class || digit < enough || scores.hidden > MAYBE_HIDDEN
         })
     }
