@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use crate::card::card;
 use crate::fetch::{AT_ONCE, Fetcher};
+use crate::photos::Decoded;
 use crate::render::{Files, Rendered, render};
 use crate::row::{Row, each_page};
 use crate::{Format, Options, Photo, Photos, Totals, label_studio};
@@ -38,12 +39,9 @@ pub(crate) fn write(
     let mut take = |pages| {
         for (page, photo) in fetcher.with_photos(pages)? {
             totals.count(&page);
-            for row in page {
-                let photo = photo.clone().filter(|_| row.left_out.is_none());
-                chunk.push((row, photo));
-            }
+            chunk.push((page, photo));
             let bytes: usize = chunk.iter().flat_map(|(_, photo)| photo).map(Photo::size).sum();
-            if chunk.len() >= CHUNK_ROWS || bytes >= CHUNK_BYTES {
+            if chunk.iter().map(|(rows, _)| rows.len()).sum::<usize>() >= CHUNK_ROWS || bytes >= CHUNK_BYTES {
                 writer.add(std::mem::take(&mut chunk))?;
             }
         }
@@ -83,11 +81,15 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn add(&mut self, chunk: Vec<(Row, Option<Photo>)>) -> anyhow::Result<()> {
+    fn add(&mut self, chunk: Vec<(Vec<Row>, Option<Photo>)>) -> anyhow::Result<()> {
         let options = self.options;
-        let rendered = chunk.into_par_iter().map(|(row, photo)| {
-            let files = photo.map_or_else(|| Ok(Rendered::default()), |photo| render(options, &row, &photo));
-            files.with_context(|| format!("cannot render {}", row.record.image.file)).map(|files| (row, files))
+        let rendered = chunk.into_par_iter().flat_map_iter(|(rows, photo)| {
+            let page = photo.map(Decoded::new);
+            rows.into_iter().map(move |row| {
+                let wanted = page.as_ref().filter(|_| row.left_out.is_none());
+                let files = wanted.map_or_else(|| Ok(Rendered::default()), |page| render(options, &row, page));
+                files.with_context(|| format!("cannot render {}", row.record.image.file)).map(|files| (row, files))
+            })
         });
         for (row, files) in rendered.collect::<anyhow::Result<Vec<_>>>()? {
             let path = row.left_out.is_none().then(|| self.store(&row, files)).transpose()?;

@@ -1,8 +1,10 @@
 //! Fetches the pages that a run's records were made from. A file of several pages stays open, so that it is fetched and
 //! checked once, and not for each of its records.
 
+use std::cell::OnceCell;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use anyhow::anyhow;
 use image::RgbImage;
 use ninefold_model::Digest;
 use ninefold_record::{Record, StoredRun};
@@ -60,7 +62,7 @@ impl Photo {
 
     /// Its share of the file's bytes.
     pub(crate) fn size(&self) -> usize {
-        self.file().len() / self.document.page_count() as usize
+        self.document.page_size()
     }
 
     /// As the networks see it.
@@ -78,5 +80,26 @@ impl Photo {
             Some(ending) => Ok((self.file().to_vec(), ending)),
             None => Ok((jpeg(&self.in_colour()?)?, "jpg")),
         }
+    }
+}
+
+/// A page that is decoded once, however many grids it has.
+pub(crate) struct Decoded {
+    pub photo: Photo,
+    picture: OnceCell<anyhow::Result<Picture>>,
+    in_colour: OnceCell<anyhow::Result<RgbImage>>,
+}
+
+impl Decoded {
+    pub(crate) fn new(photo: Photo) -> Self {
+        Self { photo, picture: OnceCell::new(), in_colour: OnceCell::new() }
+    }
+
+    pub(crate) fn picture(&self) -> anyhow::Result<&Picture> {
+        self.picture.get_or_init(|| self.photo.picture()).as_ref().map_err(|error| anyhow!("{error:#}"))
+    }
+
+    pub(crate) fn in_colour(&self) -> anyhow::Result<&RgbImage> {
+        self.in_colour.get_or_init(|| self.photo.in_colour()).as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 }

@@ -10,8 +10,9 @@ use ninefold_record::Corners;
 use ninefold_sudoku::{Cell, Sheet};
 use ninefold_vision::{CellScores, Lattice, decode_in_colour};
 
+use crate::photos::Decoded;
 use crate::row::Row;
-use crate::{Format, Options, Photo, label_studio, overlay, pictures};
+use crate::{Format, Options, label_studio, overlay, pictures};
 
 const CROP_SIDE: u32 = 48;
 /// 64 pixels for each cell.
@@ -27,11 +28,11 @@ pub(crate) struct Rendered {
     pub corners: Option<Corners>,
 }
 
-pub(crate) fn render(options: &Options, row: &Row, photo: &Photo) -> anyhow::Result<Rendered> {
+pub(crate) fn render(options: &Options, row: &Row, photo: &Decoded) -> anyhow::Result<Rendered> {
     let (key, split) = (row.key(), row.split_name());
     let (lattice, place) = (row.lattice().context("it has no corners")?, format!("{}/{key}", &key[..2]));
     let straightened =
-        |margin: f32, side: u32| pictures::jpeg(&pictures::straightened(&photo.in_colour()?, &lattice, margin, side));
+        |margin: f32, side: u32| pictures::jpeg(&pictures::straightened(photo.in_colour()?, &lattice, margin, side));
     let (name, bytes, corners) = match options.format {
         Format::Crops => {
             return Ok(Rendered { files: crops(row, &lattice, photo, options.side(CROP_SIDE))?, corners: None });
@@ -76,13 +77,13 @@ fn whole(
     options: &Options,
     row: &Row,
     lattice: &Lattice,
-    photo: &Photo,
+    photo: &Decoded,
 ) -> anyhow::Result<(Vec<u8>, &'static str, Option<Corners>)> {
     let corners = row.record.reading.corners.filter(|_| options.max_side.is_some());
     let most = options.side(u32::MAX);
     let image = (row.shares_page || corners.is_some()).then(|| own_part(row, lattice, photo)).transpose()?;
     let Some(image) = image.filter(|image| row.shares_page || image.width().max(image.height()) > most) else {
-        return photo.portable().map(|(bytes, ending)| (bytes, ending, corners));
+        return photo.photo.portable().map(|(bytes, ending)| (bytes, ending, corners));
     };
     let (before, image) = (image.dimensions(), pictures::shrunk(image, most));
     let scaled =
@@ -92,12 +93,12 @@ fn whole(
 }
 
 /// Each grid follows its own puzzle's split, so its picture must not show the page's other puzzles.
-fn own_part(row: &Row, lattice: &Lattice, photo: &Photo) -> anyhow::Result<image::RgbImage> {
-    let page = photo.in_colour()?;
+fn own_part(row: &Row, lattice: &Lattice, photo: &Decoded) -> anyhow::Result<image::RgbImage> {
+    let page = photo.in_colour()?.clone();
     Ok(if row.shares_page { pictures::own_part(page, lattice.corners()) } else { page })
 }
 
-fn crops(row: &Row, lattice: &Lattice, photo: &Photo, side: u32) -> anyhow::Result<Files> {
+fn crops(row: &Row, lattice: &Lattice, photo: &Decoded, side: u32) -> anyhow::Result<Files> {
     let (key, split) = (row.key(), row.split_name());
     let (picture, reading) = (photo.picture()?, &row.record.reading);
     let sheet = Sheet::from_grids(&reading.digits.unwrap_or_default(), &reading.givens.unwrap_or_default());

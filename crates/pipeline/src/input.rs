@@ -81,7 +81,8 @@ impl InputPage {
 
     /// Its share of the file's bytes.
     pub fn size(&self) -> usize {
-        self.file.bytes.as_ref().map_or(0, |bytes| bytes.len() / self.file.page_count() as usize)
+        let whole = || self.file.bytes.as_ref().map_or(0, |bytes| bytes.len());
+        self.file.document.as_ref().map_or_else(|_| whole(), Document::page_size)
     }
 
     /// Of the whole file.

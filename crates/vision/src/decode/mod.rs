@@ -120,6 +120,11 @@ impl Document {
         count.min(MAX_PAGES as usize + 1) as u32
     }
 
+    /// A page's share of the file's bytes.
+    pub fn page_size(&self) -> usize {
+        self.file.len() / self.page_count() as usize
+    }
+
     /// Pages count from 0.
     pub fn page(&self, number: u32) -> Result<EncodedPage<'_>, DecodeError> {
         let file = self.file();
