@@ -4,27 +4,13 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Scratch, column, example, files_in, form, tar_of};
+use crate::harness::{Scratch, column, deflated_zip_of, example, files_in, form, tar_of};
 
 const FORMATS: [&str; 6] = ["tar", "tar.gz", "tar.bz2", "tar.xz", "tar.zst", "zip"];
 
 fn without_source(mut records: Vec<Value>) -> Vec<Value> {
     records.iter_mut().for_each(|record| record["source"] = Value::Null);
     records
-}
-
-fn deflated_zip_of(members: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = rawzip::ZipArchiveWriter::new(Vec::new());
-    for (name, bytes) in members {
-        let (mut entry, config) =
-            zip.new_file(name).compression_method(rawzip::CompressionMethod::DEFLATE).start().unwrap();
-        let mut writer = config.wrap(flate2::write::DeflateEncoder::new(&mut entry, flate2::Compression::fast()));
-        writer.write_all(bytes).unwrap();
-        let (encoder, descriptor) = writer.finish().unwrap();
-        encoder.finish().unwrap();
-        entry.finish(descriptor).unwrap();
-    }
-    zip.finish().unwrap()
 }
 
 #[test]
@@ -142,6 +128,8 @@ fn archives_that_are_not_opened_are_named() {
     let part_number = last_part.len() - 18;
     last_part[part_number] = 1;
     scratch.write("in/a.jpg", &photo);
+    scratch.write("in/b.jpg.zst", zstd::encode_all(&photo[..], 1).unwrap());
+    scratch.write("in/cut.log.zst", &zstd::encode_all(&photo[..], 1).unwrap()[..200]);
     scratch.write("in/download", b"Rar!\x1a\x07\x01\0");
     scratch.write("in/parts.z01", b"PK\x07\x08PK\x03\x04");
     scratch.write("in/parts.zip", &last_part);
@@ -149,7 +137,7 @@ fn archives_that_are_not_opened_are_named() {
 
     let summary = scratch.ok("run in --out run");
 
-    assert!(summary.contains("(other_archive 1, rar_archive 1, split_archive 4)"), "{summary}");
+    assert!(summary.contains("(other_archive 3, rar_archive 1, split_archive 4)"), "{summary}");
     for named in
         ["in/download: RAR", "in/parts.z01: archives that are split", "in/parts.zip: ", "disc.iso: ", "c.zip: "]
     {
@@ -211,12 +199,39 @@ fn a_damaged_member_of_a_zip_costs_only_itself() {
 }
 
 #[test]
-fn an_encrypted_zip_is_called_that() {
-    let (scratch, mut zip) = (Scratch::new(), deflated_zip_of(&[("a.jpg", b"ciphertext")]));
+fn a_damaged_inner_archive_is_named_although_a_sound_one_follows() {
+    let (scratch, inner) = (Scratch::new(), tar_of(&[("a.jpg", &example("printed.jpg"))]));
+    let mut zip = deflated_zip_of(&[("first.tar", &inner), ("second.tar", &inner)]);
+    let within_the_first = zip.len() / 4;
+    zip[within_the_first] ^= 0x55;
+    scratch.write("in.zip", zip);
+    scratch.run("run in.zip --out run").assert_fails(3, "in \"first.tar\", the archive is damaged");
+    assert_eq!(column(&scratch.records("run"), "file"), ["second.tar/a.jpg"]);
+}
+
+#[test]
+fn an_inner_archive_that_finds_no_room_is_read_whole_by_the_next_try() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    let large = tar_of(&[("a.jpg", &photo), ("padding", &vec![1; 33 << 20])]);
+    scratch.write("in.tar", tar_of(&[("large.tar", &large), ("small.tar", &tar_of(&[("b.jpg", &photo)]))]));
+
+    let first = scratch.command("run in.tar --out run").env("TMPDIR", scratch.path("none")).output().unwrap();
+    scratch.ok("run in.tar --out run");
+
+    assert!(String::from_utf8_lossy(&first.stderr).contains("cannot copy \"large.tar\" to TMPDIR"), "{first:?}");
+    assert_eq!(column(&scratch.records("run"), "file"), ["large.tar/a.jpg", "small.tar/b.jpg"]);
+}
+
+#[test]
+fn an_encrypted_member_is_called_that_and_costs_only_itself() {
+    let (scratch, photo) = (Scratch::new(), example("printed.jpg"));
+    let inner = tar_of(&[("c.jpg", &photo)]);
+    let mut zip = deflated_zip_of(&[("a.jpg", b"ciphertext"), ("b.jpg", &photo), ("inner.tar", &inner)]);
     let directory = zip.windows(4).position(|magic| magic == b"PK\x01\x02").unwrap();
     zip[directory + 8] |= 1;
     scratch.write("secret.zip", zip);
-    scratch.run("run secret.zip").assert_fails(3, "the archive is encrypted");
+    scratch.run("run secret.zip --out run").assert_fails(3, "the archive is encrypted");
+    assert_eq!(column(&scratch.records("run"), "file"), ["b.jpg", "inner.tar/c.jpg"]);
 }
 
 #[test]

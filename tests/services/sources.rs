@@ -124,6 +124,20 @@ fn a_damaged_archive_keeps_the_records_that_run_keeps() {
 }
 
 #[test]
+fn retrying_does_not_lose_sight_of_a_damaged_member() {
+    let (system, photo) = (System::new(), example("printed.jpg"));
+    let mut zip = crate::harness::deflated_zip_of(&[("a.jpg", &photo), ("b.jpg", &photo), ("c.jpg", &photo)]);
+    let middle = zip.len() / 2;
+    zip[middle] ^= 0x55;
+    let (_worker, url) = (system.worker("all"), system.put("a.zip", zip));
+    system.run(&format!("submit {url} --name job --wait")).assert_fails(3, "damaged at \"b.jpg\"");
+
+    system.ok("retry job");
+
+    assert_eq!(column(&system.ends("job", "failed"), "file"), ["a.jpg", "c.jpg"]);
+}
+
+#[test]
 fn a_source_has_its_own_profile_and_endpoint_and_needs_only_to_be_read() {
     let system = System::new();
     let profiles = format!(

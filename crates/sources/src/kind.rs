@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use serde::{Deserialize, Serialize};
 
 use crate::Skipped;
-use crate::archive::decompressed;
+use crate::archive::{Guarded, decompressed};
 
 /// How many of a file's first bytes tell its kind.
 const HEAD: usize = 512;
@@ -134,11 +134,14 @@ impl Kind {
         let (Self::Archive(ArchiveFormat::Tar(compression)), None) = (self, ArchiveFormat::by_name(name)) else {
             return Ok(self);
         };
-        let inside = Self::by_content("", &head_of(decompressed(file, compression)?)?);
-        Ok(if inside == Self::Archive(ArchiveFormat::Tar(Compression::None)) {
-            self
-        } else {
-            Self::Skipped(Skipped::Other)
+        let mut fault = None;
+        let head = decompressed(Guarded { inner: file, fault: &mut fault }, compression).and_then(head_of);
+        fault.map_or(Ok(()), Err)?;
+        Ok(match head.map(|head| Self::by_content("", &head)) {
+            Ok(Self::Archive(ArchiveFormat::Tar(Compression::None))) => self,
+            Ok(Self::Skipped(Skipped::Other)) => Self::Skipped(Skipped::Other),
+            // It holds a photo or another archive, or is too damaged to tell. The summary names such files.
+            _ => Self::Skipped(Skipped::OtherArchive),
         })
     }
 }

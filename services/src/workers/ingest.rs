@@ -70,16 +70,18 @@ struct Open {
 impl Cutter {
     fn cut(mut self, reader: ObjectReader) -> Result<SkipCounts, Halt> {
         let reader = Renewing { reader, lease: Arc::clone(&self.lease), runtime: self.runtime.clone() };
-        let (mut skipped, mut halt) = (SkipCounts::new(), None);
+        let (mut skipped, mut halt, mut faults) = (SkipCounts::new(), None, 0);
         let is_named = self.job.is_named_in(&self.lease.claim.run);
         let walked = read_images(reader, self.job.format, is_named, &mut skipped, |member| {
+            // A batch covers all items from its first to its last, so it must not reach across a damaged one.
+            let is_covered = self.is_covered(self.job.first_item + member.item);
+            if std::mem::replace(&mut faults, member.faults) != member.faults || is_covered {
+                halt = self.close().err();
+            }
             // Even a member that stays in place is read, so that damage is found here, as `run` finds it.
-            let outcome = if self.is_covered(self.job.first_item + member.item) {
-                self.close()
-            } else {
-                member.read().map(|bytes| self.add(member, bytes))?
-            };
-            halt = outcome.err();
+            if !is_covered && halt.is_none() {
+                halt = member.read().map(|bytes| self.add(member, bytes))?.err();
+            }
             Ok(if halt.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         });
         halt.map_or(Ok(()), Err)?;

@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::cursor::Archives;
 use self::nested::Nest;
-use self::readers::{Guarded, Gunzip, Tracked};
+pub(crate) use self::readers::Guarded;
+use self::readers::{Gunzip, Tracked};
 pub(crate) use self::zip::is_split_zip;
 use crate::kind::head_of;
 use crate::{ArchiveFormat, Compression, Kind, SkipCounts, Skipped, read_limited};
@@ -85,6 +86,8 @@ pub struct Member<'a> {
     pub progress: u64,
     /// `None` where it cannot be read without what comes before it.
     pub extent: Option<Extent>,
+    /// How many members and inner archives before it could not be read.
+    pub faults: u64,
     /// If it looks like an archive itself.
     format: Option<ArchiveFormat>,
     head: Vec<u8>,
@@ -142,7 +145,7 @@ pub fn read_archive(
 ) -> Result<ControlFlow<()>, ArchiveError> {
     let length = reader.seek(SeekFrom::End(0)).map_err(ArchiveError::Io)?;
     let room = Some(length.saturating_mul(MAX_EXPANSION.0).saturating_add(MAX_EXPANSION.1));
-    Nest { visit, count: Count { room, next_item: 0 } }.read(reader, format)
+    Nest { visit, count: Count { room, next_item: 0, faults: 0 } }.read(reader, format)
 }
 
 /// The same for its own files alone, whatever those are.
@@ -191,6 +194,8 @@ struct Count {
     /// The bytes that the files may still add up to. `None` once they are past that.
     room: Option<u64>,
     next_item: u64,
+    /// The members and inner archives that could not be read, and that the walk has gone on past.
+    faults: u64,
 }
 
 /// By a file's Unix mode.
@@ -243,7 +248,9 @@ impl Walk<'_> {
         };
         let progress = extent.map_or(self.position.get(), |extent| extent.offset + extent.length);
         let after = format!("after {name:?}");
-        let flow = (self.visit)(&mut Member { item, name, size, skipped, progress, extent, format, head, rest })?;
+        let faults = self.count.faults;
+        let flow =
+            (self.visit)(&mut Member { item, name, size, skipped, progress, extent, faults, format, head, rest })?;
         self.place = after;
         Ok(flow)
     }

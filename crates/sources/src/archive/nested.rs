@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 
 use tempfile::SpooledTempFile;
 
-use super::{ArchiveError, Count, Member, Visit, is_split_zip, read_level};
+use super::{ArchiveError, Count, Guarded, Member, Visit, is_split_zip, read_level};
 use crate::{ArchiveFormat, Kind, Skipped};
 
 /// Archives around an archive that is still opened.
@@ -54,27 +54,30 @@ impl Nest<'_> {
             (self.visit)(member.within(around))
         });
         // Mending an archive that has lost its end would change the items of the inner ones.
-        let has_seen_all = matches!(own, Ok(ControlFlow::Continue(())) | Err(ArchiveError::DamagedMembers { .. }));
+        let has_seen_all = match own {
+            Ok(ControlFlow::Continue(())) | Err(ArchiveError::DamagedMembers { .. }) => true,
+            Err(ArchiveError::Encrypted | ArchiveError::Unsupported(_)) => format == ArchiveFormat::Zip,
+            _ => false,
+        };
         if inner.is_empty() || !has_seen_all {
             return own;
         }
 
         let (mut flow, mut fault) = (ControlFlow::Continue(()), own.err());
-        let mut again = Count { room: Some(u64::MAX), next_item: first_item };
+        let mut again = Count { room: Some(u64::MAX), next_item: first_item, faults: 0 };
         let passed = read_level(&mut reader, format, &mut again, &mut |member| {
             let Some(format) = inner.remove(&member.item) else { return Ok(ControlFlow::Continue(())) };
-            let (name, mut copy) = (member.name.clone(), SpooledTempFile::new(IN_MEMORY));
-            let most = member.size.saturating_add(1);
-            io::copy(&mut member.reader().take(most), &mut copy)?;
-            let member = member.within(around);
-            let around = Around { path: member.name.clone(), depth: depth + 1, progress: member.progress };
-            if format == ArchiveFormat::Zip && is_split_zip(&mut copy)? {
-                member.skipped = Some(Skipped::SplitArchive);
-                flow = (self.visit)(member)?;
-            } else {
-                match self.read_within(Some(&around), copy, format) {
-                    Ok(within) => flow = within,
-                    Err(cause) => _ = fault.get_or_insert(ArchiveError::Within { name, cause: cause.into() }),
+            let name = member.name.clone();
+            match self.read_inner(member.within(around), format, depth + 1) {
+                Ok(within) => flow = within,
+                // It may be read another time, and must then have the items that the next one would take now.
+                Err(passing @ ArchiveError::Io(_)) => {
+                    fault = Some(passing);
+                    return Ok(ControlFlow::Break(()));
+                }
+                Err(cause) => {
+                    self.count.faults += 1;
+                    fault.get_or_insert(ArchiveError::Within { name, cause: cause.into() });
                 }
             }
             Ok(if inner.is_empty() || self.count.room.is_none() { ControlFlow::Break(()) } else { flow })
@@ -86,15 +89,44 @@ impl Nest<'_> {
             (Ok(_), None) => Ok(flow),
         }
     }
+
+    fn read_inner(
+        &mut self,
+        member: &mut Member,
+        format: ArchiveFormat,
+        depth: usize,
+    ) -> Result<ControlFlow<()>, ArchiveError> {
+        let mut copy = member.copy()?;
+        if format == ArchiveFormat::Zip && is_split_zip(&mut copy).map_err(ArchiveError::Io)? {
+            member.skipped = Some(Skipped::SplitArchive);
+            return (self.visit)(member).map_err(ArchiveError::Io);
+        }
+        self.read_within(Some(&Around { path: member.name.clone(), depth, progress: member.progress }), copy, format)
+    }
 }
 
 impl Member<'_> {
     /// Its format, if it is an archive. It may read some of the member.
     fn archive(&mut self) -> Option<ArchiveFormat> {
         let (name, kind) = (self.name.clone(), Kind::Archive(self.format?));
-        let format = self.format.filter(|_| kind.confirmed(&name, self.reader()).is_ok_and(|found| found == kind));
-        self.skipped = Some(if format.is_some() { Skipped::NestedArchive } else { Skipped::Other });
-        format
+        self.skipped = Some(match kind.confirmed(&name, self.reader()) {
+            Ok(Kind::Archive(_)) => return self.format,
+            Ok(Kind::Skipped(skipped)) => skipped,
+            _ => Skipped::OtherArchive,
+        });
+        None
+    }
+
+    fn copy(&mut self) -> Result<SpooledTempFile, ArchiveError> {
+        let (most, mut copy, mut damage) = (self.size.saturating_add(1), SpooledTempFile::new(IN_MEMORY), None);
+        let copied = io::copy(&mut Guarded { inner: self.reader().take(most), fault: &mut damage }, &mut copy);
+        match (copied, damage) {
+            (Ok(_), _) => Ok(copy),
+            (_, Some(cause)) => Err(ArchiveError::Damaged { place: "somewhere".to_owned(), cause: cause.to_string() }),
+            (Err(cause), None) => {
+                Err(ArchiveError::Io(io::Error::other(format!("cannot copy {:?} to TMPDIR: {cause}", self.name))))
+            }
+        }
     }
 
     /// As a member of the outermost archive.

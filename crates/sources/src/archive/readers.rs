@@ -24,7 +24,7 @@ impl<R: Seek> Seek for Tracked<'_, R> {
 }
 
 /// Keeps its reader's first error, which a decoder would pass off as damage, and fails from then on.
-pub(super) struct Guarded<'a, R> {
+pub(crate) struct Guarded<'a, R> {
     pub inner: R,
     pub fault: &'a mut Option<io::Error>,
 }

@@ -26,29 +26,27 @@ impl Walk<'_> {
                 _ => Err(self.damaged("its directory is missing, as when a download is cut short")),
             };
         };
-        let (mut entries, mut damaged) = (archive.entries(&mut buffer), Vec::new());
+        let (mut entries, mut damaged, mut unreadable) = (archive.entries(&mut buffer), Vec::new(), None);
         while let Some(header) = entries.next_entry().map_err(|cause| self.damaged(cause))? {
             let (name, item) = (name(header.file_path().as_bytes(), header.extra_fields()), self.count.next_item);
             if name.ends_with('/') {
                 continue;
             }
-            if header.flags().is_encrypted() {
-                return Err(ArchiveError::Encrypted);
-            }
-            match self.zip_member(&archive, &header, &name) {
-                Ok(ControlFlow::Continue(())) => {}
-                Ok(ControlFlow::Break(())) => return Ok(ControlFlow::Break(())),
-                Err(cause) if cause.kind() == io::ErrorKind::Unsupported => {
-                    return Err(ArchiveError::Unsupported(cause.to_string()));
+            match (!header.flags().is_encrypted()).then(|| self.zip_member(&archive, &header, &name)) {
+                Some(Ok(ControlFlow::Continue(()))) => continue,
+                Some(Ok(ControlFlow::Break(()))) => return Ok(ControlFlow::Break(())),
+                Some(Err(cause)) if cause.kind() == io::ErrorKind::Unsupported => {
+                    unreadable.get_or_insert(ArchiveError::Unsupported(cause.to_string()));
                 }
-                Err(cause) => damaged.push((format!("{name:?}"), cause)),
+                Some(Err(cause)) => damaged.push((format!("{name:?}"), cause)),
+                None => unreadable = Some(ArchiveError::Encrypted),
             }
-            self.count.next_item = item + 1;
+            (self.count.next_item, self.count.faults) = (item + 1, self.count.faults + 1);
             if damaged.len() == MAX_DAMAGED {
                 break;
             }
         }
-        let Some((_, cause)) = damaged.first() else { return Ok(ControlFlow::Continue(())) };
+        let Some((_, cause)) = damaged.first() else { return unreadable.map_or(Ok(ControlFlow::Continue(())), Err) };
         let names = damaged.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ");
         if damaged.len() < MAX_DAMAGED {
             return Err(ArchiveError::DamagedMembers { names, cause: cause.to_string() });
