@@ -98,17 +98,20 @@ fn a_damaged_page_is_never_read_in_part_and_costs_only_itself() {
         page(&(puzzle() + "9 0 0 9 0 0 cm /X0 Do")),
         page(&(puzzle() + "/X1 Do")),
         page("400 0 0 600 0 0 cm /X2 Do"),
+        page("400 0 0 600 0 0 cm /X3 Do"),
         page(&puzzle()),
     ];
-    let parts = [stream(picture, b"no JPEG"), b"null".to_vec(), stream(&scan, &photo[..photo.len() * 3 / 4])];
+    let (cut, packed_scan) = (&photo[..photo.len() * 3 / 4], scan.replace("/DCTDecode", "[/FlateDecode /DCTDecode]"));
+    let parts =
+        [stream(picture, b"no JPEG"), b"null".to_vec(), stream(&scan, cut), stream(&packed_scan, &deflated(cut))];
     let mut file = pdf_of(&pages, &parts, "");
-    let count = file.windows(8).position(|entry| entry == b"/Count 7").unwrap();
+    let count = file.windows(8).position(|entry| entry == b"/Count 8").unwrap();
     file[count + 7] = b'9';
 
     let records = read(&file);
 
-    assert_eq!(column(&records, "reason"), [&["null"][..], &["corrupt"; 5], &["null", "corrupt"]].concat());
-    assert!(records[7]["detail"].as_str().unwrap().contains("lacks 2 of its pages"));
+    assert_eq!(column(&records, "reason"), [&["null"][..], &["corrupt"; 6], &["null", "corrupt"]].concat());
+    assert!(records[8]["detail"].as_str().unwrap().contains("lacks 1 of its pages"));
 }
 
 #[test]

@@ -11,7 +11,8 @@ use super::overlaid::Overlaid;
 use super::{DecodeError, check_size};
 
 const SUB_IMAGES: usize = 330;
-const MAKE: usize = 271;
+const KIND_OF_PAGE: usize = 254;
+const REDUCED: usize = 1;
 const DNG_VERSION: usize = 50_706;
 /// Canon, Olympus, Panasonic and Fujifilm mark their own formats.
 const RAW_MAGIC: [(usize, &[u8]); 4] = [(8, b"CR\x02"), (0, b"IIRO"), (0, b"IIU\0"), (0, b"FUJIFILM")];
@@ -64,16 +65,20 @@ impl<'a> Tiff<'a> {
         if self.file[0] == b'I' { bytes.iter().rfold(0, push) } else { bytes.iter().fold(0, push) }
     }
 
-    fn has(self, tag: usize) -> bool {
-        let entries = self.first().and_then(|pointer| self.directory(pointer)).unwrap_or_default().0;
-        entries.chunks_exact(self.entry_bytes()).any(|entry| self.number(&entry[..2]) == tag)
+    /// The first four bytes of a tag's value on the first page.
+    fn tag(self, tag: usize) -> Option<usize> {
+        let (entries, _) = self.directory(self.first()?)?;
+        let entry = entries.chunks_exact(self.entry_bytes()).find(|entry| self.number(&entry[..2]) == tag)?;
+        Some(self.number(&entry[4 + self.word..][..4]))
     }
 }
 
 /// Read as a TIFF, such a file would show only its thumbnail.
 pub(super) fn is_camera_raw(file: &[u8]) -> bool {
+    let starts_with_a_thumbnail =
+        |tiff: Tiff| tiff.tag(SUB_IMAGES).is_some() && tiff.tag(KIND_OF_PAGE) == Some(REDUCED);
     RAW_MAGIC.iter().any(|(offset, magic)| file.get(*offset..).is_some_and(|rest| rest.starts_with(magic)))
-        || Tiff::of(file).is_some_and(|tiff| tiff.has(DNG_VERSION) || tiff.has(SUB_IMAGES) && tiff.has(MAKE))
+        || Tiff::of(file).is_some_and(|tiff| tiff.tag(DNG_VERSION).is_some() || starts_with_a_thumbnail(tiff))
 }
 
 /// Scanners store JPEG data in TIFF as brightness and two colour planes, which the image library does not take.

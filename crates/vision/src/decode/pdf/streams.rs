@@ -13,6 +13,7 @@ use hayro::hayro_syntax::page::{Page, Resources};
 
 use super::{damaged, endless};
 use crate::DecodeError;
+use crate::decode::jpeg;
 
 /// Of a page's instructions, counting a form each time that it is drawn. A dense map has a third as many.
 const MAX_CONTENT: u64 = 32 << 20;
@@ -87,18 +88,15 @@ impl Forms {
 }
 
 fn instructions(stream: &Stream, most: u64) -> Result<Vec<u8>, DecodeError> {
-    check_inflation(stream, most)?;
+    check_stream(stream, most)?;
     let content = stream.decoded_data().map_err(|_| damaged("this page's content cannot be unpacked"))?;
     if content.len() as u64 > most { Err(endless()) } else { Ok(content.into_owned()) }
 }
 
-/// Inflates a stream without keeping it. The library would keep any amount, and would make do with a damaged one.
-pub(super) fn check_inflation(stream: &Stream, most: u64) -> Result<(), DecodeError> {
-    let filters = stream.filters();
-    if !filters.contains(&Filter::FlateDecode) {
-        return Ok(());
-    }
-    let mut data = stream.raw_data();
+/// Inflates a stream without keeping it, and checks that a JPEG in it is whole. The library would keep any amount, and would
+/// make do with a damaged stream.
+pub(super) fn check_stream(stream: &Stream, most: u64) -> Result<(), DecodeError> {
+    let (filters, mut data) = (stream.filters(), stream.raw_data());
     for (index, filter) in filters.iter().enumerate() {
         match filter {
             Filter::Crypt => {}
@@ -109,6 +107,7 @@ pub(super) fn check_inflation(stream: &Stream, most: u64) -> Result<(), DecodeEr
                 DeflateDecoder::new(data.get(2..).unwrap_or_default()).read_to_end(&mut inflated).ok();
                 data = inflated.into();
             }
+            Filter::DctDecode if jpeg::is_cut(&data) => return Err(damaged("a picture on this page is cut short")),
             _ => break,
         }
     }

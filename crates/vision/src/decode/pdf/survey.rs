@@ -9,16 +9,15 @@ use hayro::hayro_interpret::{
     BlendMode, CacheKey, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
     InterpreterSettings, Paint, SoftMask, TransformExt, interpret_page,
 };
-use hayro::hayro_syntax::Filter;
 use hayro::hayro_syntax::object::Stream;
 use hayro::hayro_syntax::object::dict::keys::{HEIGHT, MASK, SMASK, WIDTH};
 use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::{Affine, BezPath, Rect, Shape, Vec2};
 
-use super::streams::check_inflation;
-use super::{damaged, endless};
+use super::endless;
+use super::streams::check_stream;
 use crate::DecodeError;
-use crate::decode::{check_size, jpeg};
+use crate::decode::check_size;
 
 // Stored corners are in pixels of the drawn page, so these four cannot change without breaking the runs that have them.
 /// Pixels to a point: 200 to an inch, at which an answer grid of 3 cm has 26 to a cell.
@@ -134,11 +133,7 @@ impl Survey {
         let pixels = check_size(width.max(1), height.max(1)).unwrap_or_else(|error| stop(error));
         self.image_pixels += pixels;
         self.spend(STEPS_OF_A_LAYER);
-        check_inflation(picture, 8 * pixels + (1 << 20)).unwrap_or_else(|error| stop(error));
-        // The renderer would fill the rest with grey.
-        if picture.filters()[..] == [Filter::DctDecode] && jpeg::is_cut(&picture.raw_data()) {
-            stop(damaged("a picture on this page is cut short"));
-        }
+        check_stream(picture, 8 * pixels + (1 << 20)).unwrap_or_else(|error| stop(error));
     }
 }
 
