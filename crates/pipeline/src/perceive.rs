@@ -41,10 +41,16 @@ impl Perceiver {
     /// One result for each page, in order. Whatever is wrong with a page is in its result; an error means that the
     /// networks themselves do not work.
     pub fn perceive(&self, pages: &[InputPage]) -> Result<Vec<Perceived>, NetworkError> {
+        self.perceive_noting(pages, || {})
+    }
+
+    /// The same, calling `progress` as it takes up each page. A large one may have had to wait long for its memory.
+    pub fn perceive_noting(&self, pages: &[InputPage], progress: impl Fn()) -> Result<Vec<Perceived>, NetworkError> {
         let (mut results, mut waiting) = (vec![Page::Grids(Vec::new()); pages.len()], Vec::new());
         for (index, page) in pages.iter().enumerate() {
             let encoded = page.encoded();
             let share = encoded.iter().find(|page| page.memory > LARGE).map(|page| LARGE_PHOTOS.take(page.memory));
+            progress();
             match encoded.and_then(|page| decoding(|| (self.decode)(page))) {
                 Ok(picture) => waiting.push((index, picture)),
                 Err(failure) => results[index] = Page::Failed(failure),

@@ -240,14 +240,16 @@ impl Store {
         };
         let query = sqlx::query(
             "UPDATE tasks SET state = $2, attempts = greatest(attempts - 1, 0), strikes = $4, error = coalesce($3, error),
+                 work = jsonb_set(work, '{batch,struck_pages}', $5, false),
                  due_at = now() + make_interval(secs => CASE WHEN $3 IS NULL THEN 0 ELSE least(failures, 30) END),
                  failures = failures + ($3 IS NOT NULL)::integer,
                  failing_since = CASE WHEN $3 IS NULL THEN failing_since ELSE coalesce(failing_since, now()) END
              WHERE id = $1",
         );
         let error = error.map(|error| error.replace('\0', ""));
-        self.update(claim.ticket, query.bind(claim.ticket.task).bind(state).bind(error).bind(claim.strikes as i32))
-            .await
+        let struck_pages = if let Work::Batch(batch) = &claim.work { &batch.struck_pages[..] } else { &[] };
+        let query = query.bind(claim.ticket.task).bind(state).bind(error).bind(claim.strikes as i32);
+        self.update(claim.ticket, query.bind(Json(struck_pages))).await
     }
 
     pub async fn count_dead_letter(&self, stage: Stage) -> Result<(), StoreError> {

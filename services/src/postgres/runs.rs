@@ -243,10 +243,18 @@ impl Submission {
 
     /// Starts with another run's photos and replacements, and with the decisions that people have made about it.
     pub async fn inherit(&mut self, from: &Run) -> Result<(), StoreError> {
-        // The lock keeps a deletion from taking the photos before it can see that this run needs them.
-        let query = sqlx::query("SELECT FROM runs WHERE id = $1 AND state <> 'deleting' FOR KEY SHARE");
-        let held = query.bind(from.id).fetch_optional(&mut *self.transaction).await?;
-        held.ok_or_else(|| StoreError::NoSuchRun(from.name.clone()))?;
+        // The lock keeps a deletion from taking the photos before it can see that this run needs them, and a watch from
+        // replacing a file whose new logits this run lacks.
+        let query =
+            sqlx::query_scalar("SELECT generation = $2 FROM runs WHERE id = $1 AND state <> 'deleting' FOR SHARE");
+        let held: Option<bool> =
+            query.bind(from.id).bind(from.generation).fetch_optional(&mut *self.transaction).await?;
+        if !held.ok_or_else(|| StoreError::NoSuchRun(from.name.clone()))? {
+            return Err(StoreError::Refused(format!(
+                "{:?} has grown meanwhile; try again once it has finished",
+                from.name
+            )));
+        }
         let query = sqlx::query("INSERT INTO decisions SELECT $1, position, decision FROM decisions WHERE run_id = $2");
         query.bind(self.run).bind(from.id).execute(&mut *self.transaction).await?;
         sqlx::query("SELECT inherit_photos($1, $2)")

@@ -1,5 +1,6 @@
 //! A claimed task in a worker's hands. Its lease is renewed only by progress, so a worker that is stuck loses it.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -100,17 +101,22 @@ impl Lease {
         }
     }
 
-    /// Does one step of the work on a thread of its own, and counts its end as progress.
+    /// Does one step of the work on a thread of its own. Its end counts as progress, and so does each call of the function
+    /// that it is given.
     pub(crate) async fn step<T: Send + 'static>(
         &self,
-        work: impl FnOnce() -> Result<T, Halt> + Send + 'static,
+        work: impl FnOnce(&dyn Fn()) -> Result<T, Halt> + Send + 'static,
     ) -> Result<T, Halt> {
-        let (started, mut working) = (Instant::now(), tokio::task::spawn_blocking(work));
-        for _ in 0..TICKS {
+        let (started, idle_ticks) = (Instant::now(), Arc::new(AtomicU32::new(0)));
+        let ticks = Arc::clone(&idle_ticks);
+        let mut working = tokio::task::spawn_blocking(move || work(&|| ticks.store(0, Ordering::Relaxed)));
+        while idle_ticks.fetch_add(1, Ordering::Relaxed) < TICKS {
             if let Ok(done) = tokio::time::timeout(self.context.tuning.lease / TICKS, &mut working).await {
                 *self.effort.lock().expect("nothing panics while it holds the lock") += started.elapsed();
                 let done = done??;
                 return self.progress().await.map(|()| done);
+            } else if idle_ticks.load(Ordering::Relaxed) == 0 {
+                self.progress().await?;
             }
         }
         Err(Halt::Hung)

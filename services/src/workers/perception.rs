@@ -129,17 +129,17 @@ impl Perception {
 
     async fn step(&self, lease: &Lease, pages: Vec<InputPage>) -> Result<Vec<Perceived>, Halt> {
         let perceiver = self.models.of_run(lease).await?;
-        let read = move || {
+        let read = move |progress: &dyn Fn()| {
             #[cfg(feature = "faults")]
             crate::workers::faults::strike(&pages)?;
-            Ok(perceiver.perceive(&pages)?)
+            Ok(perceiver.perceive_noting(&pages, progress)?)
         };
         lease.step(read).await
     }
 }
 
 async fn open(lease: &Lease, inputs: Vec<Input>) -> Result<Vec<InputPage>, Halt> {
-    lease.step(move || Ok(inputs.into_iter().flat_map(Input::pages).collect())).await
+    lease.step(move |_| Ok(inputs.into_iter().flat_map(Input::pages).collect())).await
 }
 
 /// The file is not even opened.

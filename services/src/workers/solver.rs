@@ -26,7 +26,7 @@ pub(crate) async fn solve(lease: Arc<Lease>) -> Result<(), Halt> {
         let some: Vec<Perceived> = images.drain(..STEP.min(images.len())).collect();
         let solver = Solver::new(settings.mode, settings.calibration.as_ref());
         let solve = move |image: &Perceived| solver.solve_noting(image, |grid| METRICS.count_solution(grid));
-        records.extend(lease.step(move || Ok(some.iter().flat_map(solve).collect::<Vec<_>>())).await?);
+        records.extend(lease.step(move |_| Ok(some.iter().flat_map(solve).collect::<Vec<_>>())).await?);
     }
     let staged = if let Work::Batch(batch @ Batch { staged: true, .. }) = &claim.work { Some(batch) } else { None };
     if let Some(batch) = staged {
