@@ -76,7 +76,7 @@ fn a_split_shows_no_puzzle_of_another_even_where_they_share_a_page() {
     }
     scratch.ok("run pages --out run");
     let table = scratch.run("export run --split 50/50 --status solved");
-    assert!(table.stderr.contains("pages have puzzles in different splits"), "{}", table.stderr);
+    assert!(table.stderr.contains("the puzzles are in different splits"), "{}", table.stderr);
     let rows = json_lines(&table.stdout);
 
     for format in ["imagefolder", "webdataset"] {

@@ -110,7 +110,7 @@ fn a_file_that_has_changed_joins_again_and_its_old_version_is_not_offered() {
 
     let said = scratch.run("run photos --out run").stderr;
 
-    assert!(said.contains("2 files have changed") && said.contains("a.jpg in photos\n  photos/shard.tar"), "{said}");
+    assert!(said.contains("2 files changed") && said.contains("a.jpg in photos\n  photos/shard.tar"), "{said}");
     assert!(scratch.read("run/results.jsonl").starts_with(&before));
     assert!(scratch.ok("run photos --out run").starts_with("Read 0 images"));
     scratch.ok("redo run --out again");

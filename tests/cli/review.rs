@@ -47,7 +47,7 @@ fn the_most_doubtful_come_first_with_their_photos_and_decisions_outlive_solving_
     assert_eq!(scratch.json("eval run-unique --labels decided.csv")["labelled"], 1);
     // What the machine read does not become a person's word by going through a spreadsheet.
     scratch.ok("export run --out all.csv");
-    assert!(scratch.run("review run --import all.csv").stderr.contains("Saved 1 decisions"));
+    assert!(scratch.run("review run --import all.csv").stderr.contains("Saved 1 decision,"));
 }
 
 #[test]
@@ -295,7 +295,7 @@ fn a_machines_reading_is_no_decision_in_another_run_unless_a_person_has_changed_
     import("all.csv");
     assert_eq!(scratch.ok("export run --status accepted"), "");
     scratch.write("all.csv", scratch.text("all.csv").replacen(&digits, &digits.replacen('0', "6", 1), 1));
-    assert!(import("all.csv").contains("Saved 1 decisions"));
+    assert!(import("all.csv").contains("Saved 1 decision,"));
 }
 
 #[test]
@@ -311,10 +311,10 @@ fn changed_records_are_decisions_in_their_own_run_and_ambiguous_in_another() {
     assert!(import(&records).contains("records of another run"));
     assert_eq!(scratch.ok("export run --status accepted"), "");
     records[1]["confidence"] = own;
-    assert!(import(&records).contains("Saved 1 decisions"));
+    assert!(import(&records).contains("Saved 1 decision,"));
     // Without their `givens`, the other rows are still the machine's.
     records.iter_mut().for_each(|record| record["givens"] = Value::Null);
-    assert!(import(&records).contains("Saved 1 decisions"));
+    assert!(import(&records).contains("Saved 1 decision,"));
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn a_changed_object_joins_again_as_in_run_and_its_old_version_is_not_offered() {
 
     let said = system.run(&submit).stderr;
 
-    assert!(said.contains("2 files have changed") && said.contains("a.jpg in s3://"), "{said}");
+    assert!(said.contains("2 files changed") && said.contains("a.jpg in s3://"), "{said}");
     assert!(system.run(&submit).stderr.contains("Joined"));
     let status = system.status("job");
     assert_eq!((&status["state"], &status["changed"]), (&json!("finished"), &json!(2)));

@@ -32,7 +32,7 @@ fn status_and_doctor_name_the_stage_whose_only_worker_is_frozen_and_it_keeps_its
     assert!(system.ok("status").contains("job: no perception worker"));
     let said = system.ok("doctor");
     assert!(
-        said.contains("warning workers") && said.contains("no perception for") && said.contains("1 tasks wait"),
+        said.contains("warning workers") && said.contains("no perception for") && said.contains("1 task waiting"),
         "{said}"
     );
     assert_eq!(system.count("SELECT count(*) FROM tasks WHERE state = 'working' AND token = 1"), 1);

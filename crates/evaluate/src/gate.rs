@@ -258,7 +258,8 @@ impl Pairs {
             let fault = if differs && loss - spread > slack {
                 Some((GateVerdict::Regression, "it is worse by more than chance explains".to_owned()))
             } else if slice.is_none() {
-                let why = format!("the set is too small to rule out a loss of {} points", (slack + resolution) * 100.0);
+                let why =
+                    format!("the set is too small to rule out a loss of {:.1} points", (slack + resolution) * 100.0);
                 limit
                     .out_of_bounds(candidate)
                     .or((loss + spread > slack + resolution).then_some((GateVerdict::Inconclusive, why)))

@@ -15,7 +15,7 @@ use crate::cli::exit::printable;
 use crate::cli::options::{JsonOption, ModelOption, RuntimeOptions};
 use crate::cli::servers::{BrokerOptions, DatabaseOption, WorkOption, tokio, work_storage};
 use crate::cli::sources::AccessOptions;
-use crate::cli::stdout::{print, print_json};
+use crate::cli::stdout::{counted, print, print_json};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -120,7 +120,7 @@ fn workers(database: &DatabaseOption) -> Finding {
         return Finding { check, result: "skipped", detail: "it takes the database".to_owned(), remedy: None };
     };
     let in_words = |Staffing { stage, workers, idle_seconds, tasks }: &Staffing| {
-        let waiting = if *tasks > 0 { format!(", and {tasks} tasks wait") } else { String::new() };
+        let waiting = if *tasks > 0 { format!(", with {} waiting", counted(*tasks, "task")) } else { String::new() };
         match idle_seconds.map(|seconds| HumanDuration(Duration::from_secs(seconds as u64))) {
             _ if *workers > 0 => format!("{workers} {stage}"),
             Some(idle) => format!("no {stage} for {idle}{waiting}"),
@@ -155,5 +155,10 @@ fn source(given: &OsStr, access: &AccessOptions) -> anyhow::Result<String> {
             .and_then(|mut file| file.read(&mut [0]))
             .with_context(|| format!("cannot read {}", entry.name))?;
     }
-    Ok(format!("{} can be read, and holds {} loose images and {} archives", source.name, images.len(), archives.len()))
+    Ok(format!(
+        "{} can be read, and holds {} and {}",
+        source.name,
+        counted(images.len(), "loose image"),
+        counted(archives.len(), "archive")
+    ))
 }

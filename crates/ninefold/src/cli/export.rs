@@ -18,7 +18,7 @@ use crate::cli::options::{JobsOption, JsonOption, one_of, share};
 use crate::cli::outputs::ensure_apart;
 use crate::cli::servers::tokio;
 use crate::cli::signals::stop_flag;
-use crate::cli::stdout::{Stream, print_json};
+use crate::cli::stdout::{Stream, counted, print_json};
 use crate::cli::stored::Places;
 use crate::{AnyRun, Error};
 
@@ -98,7 +98,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
             !labelled.is_empty(),
             usage(format!("no label in {} fits an image of the run", path.display()))
         );
-        say(format_args!("{} labels fit the run, and {unused} do not or are the machine's own.", labelled.len()));
+        say(format_args!(
+            "Took {}, and passed over {unused} (for no grid of the run, or the machine's own).",
+            counted(labelled.len(), "label")
+        ));
         labelled.into_iter().for_each(|decision| decisions.suppose(decision));
     }
     let ending = out.as_ref().and_then(|out| out.extension()?.to_str()).unwrap_or_default().to_lowercase();
@@ -130,7 +133,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         && options.format.is_table()
     {
         say(format_args!(
-            "warning: {pages} pages have puzzles in different splits; take each row's grid by its `corners`, not its whole file"
+            "warning: on {} the puzzles are in different splits; take each row's grid by its `corners`, not its whole file",
+            counted(pages, "page")
         ));
     }
     if let Ok(Totals { without_metadata: rows @ 1.., .. }) = exported {

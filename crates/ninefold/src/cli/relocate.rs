@@ -7,6 +7,7 @@ use ninefold_record::RunFolder;
 
 use crate::cli::exit::say;
 use crate::cli::sources::AccessOptions;
+use crate::cli::stdout::counted;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,6 +24,11 @@ pub(crate) struct Args {
 
 pub(crate) fn run(Args { run, to, source, access }: Args) -> anyhow::Result<()> {
     let found = access.opener().relocate(&RunFolder::open(&run)?, source.as_deref(), &to)?;
-    say(format_args!("{} now reads {}, where {found} images were checked by their hash.", run.display(), to.display()));
+    say(format_args!(
+        "{} now reads {}. The hash of {} there was checked.",
+        run.display(),
+        to.display(),
+        counted(found, "image")
+    ));
     Ok(())
 }

@@ -16,6 +16,7 @@ use crate::cli::options::{JsonOption, RuntimeOptions, address};
 use crate::cli::report::{self, List};
 use crate::cli::servers::tokio;
 use crate::cli::signals::stop_signal;
+use crate::cli::stdout::counted;
 use crate::cli::stored::Places;
 
 const USUAL_PORT: u16 = 9981;
@@ -80,8 +81,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         );
         Decisions::default().add(&*run, |_| Ok(decisions.clone()))?;
         say(format_args!(
-            "Saved {} decisions; {unused} labels fit no grid, or are the machine's own.",
-            decisions.len()
+            "Saved {}, and passed over {} (for no grid of the run, or the machine's own).",
+            counted(decisions.len(), "decision"),
+            counted(unused, "label")
         ));
         return Ok(());
     }

@@ -12,7 +12,7 @@ use crate::AnyRun;
 use crate::cli::exit::printable;
 use crate::cli::options::JsonOption;
 use crate::cli::servers::{DatabaseOption, tokio};
-use crate::cli::stdout::{print, print_json};
+use crate::cli::stdout::{counted, print, print_json};
 use crate::cli::summary::Summary;
 
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ struct WithReview<'a, T> {
 
 fn in_words(review @ Reviewed { accepted, rejected, sample }: &Reviewed) -> String {
     let decided =
-        format!("People have accepted {} grids, and rejected {}.\n", HumanCount(*accepted), HumanCount(*rejected));
+        format!("People have accepted {}, and rejected {}.\n", counted(*accepted, "grid"), HumanCount(*rejected));
     let sample = sample.iter().map(|sample| format!("{sample}\n"));
     if review.is_empty() { String::new() } else { [decided].into_iter().chain(sample).collect() }
 }

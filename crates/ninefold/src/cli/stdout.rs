@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use indicatif::HumanCount;
+
 static HAS_BROKEN_OFF: AtomicBool = AtomicBool::new(false);
 
 /// Prints a report. If nobody reads it, the command still does the rest of its work, and has its usual exit code.
@@ -14,7 +16,15 @@ pub(crate) fn print(text: impl Display) -> io::Result<()> {
     }
 }
 
-/// The same, for one line of JSON.
+/// As in "1 image" and "1,200 images".
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or_default() {
+        1 => format!("1 {noun}"),
+        count => format!("{} {noun}s", HumanCount(count)),
+    }
+}
+
+/// Prints one line of JSON.
 pub(crate) fn print_json(report: &impl serde::Serialize) -> io::Result<()> {
     print(serde_json::to_string(report)? + "\n")
 }

@@ -7,6 +7,7 @@ use ninefold_record::{Replacement, Status, Tally};
 use ninefold_sources::{SkipCounts, Skipped, skips_by_kind, unopened_archives};
 
 use crate::cli::exit::{printable, say};
+use crate::cli::stdout::counted;
 
 /// Files that are named one by one.
 const NAMED: usize = 10;
@@ -17,7 +18,8 @@ pub(crate) fn tell_of_changes(first: &[Replacement], count: u64) {
         let names: String = first.iter().take(NAMED).map(|file| format!("\n  {file}")).collect();
         let more = if count > NAMED as u64 { "\n  ..." } else { "" };
         say(format_args!(
-            "{count} files have changed. Each joins the run again, in place of its old version:{names}{more}"
+            "{} changed. A changed file joins the run again, in place of its old version:{names}{more}",
+            counted(count, "file")
         ));
     }
 }

@@ -14,6 +14,7 @@ use crate::cli::exit::{say, usage};
 use crate::cli::report::{self, Page};
 use crate::cli::servers::{short_name, tokio};
 use crate::cli::sources::AccessOptions;
+use crate::cli::stdout::counted;
 use crate::cli::stored::Places;
 
 const INDEX: &str = "index.html";
@@ -48,7 +49,7 @@ pub(crate) fn run(Args { name, out, places }: Args) -> anyhow::Result<()> {
     }
     anyhow::ensure!(!lines.is_empty(), usage(format!("the services have judged no night named {name:?}")));
     save(&out, &name, &lines)?;
-    say(format_args!("The trend of {} nights is in {}.", lines.len(), out.join(INDEX).display()));
+    say(format_args!("The trend of {} is in {}.", counted(lines.len(), "night"), out.join(INDEX).display()));
     Ok(())
 }
 

@@ -17,7 +17,7 @@ use crate::cli::exit::{say, usage};
 use crate::cli::options::{JobsOption, JsonOption, ModeOption, ModelOption, RuntimeOptions};
 use crate::cli::signals::stop_flag;
 use crate::cli::sources::SourceArgs;
-use crate::cli::stdout::{Stream, print, print_json};
+use crate::cli::stdout::{Stream, counted, print, print_json};
 use crate::cli::summary::{Summary, tell_of_changes};
 use crate::{Event, Job, Outcome, Reader};
 
@@ -65,7 +65,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         let (read, seconds) = (counts.images - resumed, started.elapsed().as_secs_f64());
         let before = if *resumed > 0 { format!(", after {resumed} earlier") } else { String::new() };
         let (rate, summary) = (read as f64 / seconds, Summary { counts, skipped, problems });
-        print(format_args!("Read {read} images in {seconds:.1} s ({rate:.0} a second){before}.\n{summary}"))?;
+        print(format_args!(
+            "Read {} in {seconds:.1} s ({rate:.0} a second){before}.\n{summary}",
+            counted(read, "image")
+        ))?;
         print(format_args!("The records are in {}.\n", out.join("results.jsonl").display()))?;
     }
     Ok(outcome.ensure_complete()?)
