@@ -15,6 +15,7 @@ mod pen;
 mod player;
 mod printer;
 mod ruling;
+mod scenery;
 mod shading;
 mod studio;
 mod style;

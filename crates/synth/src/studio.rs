@@ -10,6 +10,7 @@ use crate::canvas::{Canvas, bounds};
 use crate::colour::Colour;
 use crate::printer::Printer;
 use crate::ruling::Layout;
+use crate::scenery::scenery;
 use crate::style::Style;
 use crate::{Atlas, Dice, cover, exposure};
 
@@ -180,9 +181,19 @@ impl Studio {
             first.hidden = cover::cover(&mut page, rng);
         }
 
-        let mut photo =
-            if screenshot { Canvas::new(Point::default(), size, 1.0, style.page) } else { exposure::table(rng, size) };
-        exposure::project(&mut photo, &page, &camera);
+        let has_page = !sheets.is_empty() || !look.wide || rng.chance(0.4);
+        let mut photo = if !has_page || !screenshot && look.wide && !look.close && rng.chance(0.3) {
+            scenery(rng, size)
+        } else if screenshot {
+            Canvas::new(Point::default(), size, 1.0, style.page)
+        } else {
+            exposure::table(rng, size)
+        };
+        if has_page {
+            exposure::project(&mut photo, &page, &camera);
+        } else {
+            decoys.clear();
+        }
         let mut noise = 0.0;
         if !screenshot {
             let smallest = grids.iter().map(DrawnGrid::smallest_digit).fold(0.55 * camera.cell_size, f32::min);

@@ -29,6 +29,7 @@ pub(crate) fn finder_row(example: &Example, rng: &mut Rng, whole: bool, out: &mu
             let (side, middle) = (quad.size() * rng.between(1.5, 3.2), quad.centre() + rng.scatter(0.15 * quad.size()));
             Quad::rectangle(middle.x - side / 2.0, middle.y - side / 2.0, side, side)
         }
+        None if example.grids.is_empty() && rng.bool() => frame.scaled(rng.between(0.25, 0.7)).map(thrown),
         None => frame.map(thrown),
     };
     example.picture.cut(&view, LOCATOR_SIDE, out);

@@ -62,9 +62,9 @@ pub fn generated(studio: &Studio, rng: &mut Rng, purpose: Purpose) -> anyhow::Re
     let (count, size) = match rng.usize(..100) {
         0..10 if close => (1, rng.u32(130..260)),
         _ if close => (1, rng.u32(260..480)),
-        0..10 => (0, rng.u32(400..600)),
-        10..26 => (2, rng.u32(560..800)),
-        26..33 => (rng.usize(3..=6), rng.u32(560..800)),
+        0..20 => (0, rng.u32(400..600)),
+        20..38 => (2, rng.u32(560..800)),
+        38..45 => (rng.usize(3..=6), rng.u32(560..800)),
         _ => (1, rng.u32(400..700)),
     };
     let mut sheets: Vec<Sheet> = (0..count).map(|_| sheet(rng, purpose)).collect();
