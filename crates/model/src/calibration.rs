@@ -79,7 +79,7 @@ pub struct Calibration {
     pub repair_limit: f32,
     #[serde(default)]
     pub sight: SightWeights,
-    /// Multiplies the lead over a rival that only takes a clue for an entry, or the reverse.
+    /// Multiplies the lead over a rival that only takes a right entry for a clue, or the reverse.
     #[serde(default = "one")]
     pub role: f32,
     /// The least log-odds of `confidence` for `solved`.

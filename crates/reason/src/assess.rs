@@ -89,7 +89,6 @@ pub fn assess(probabilities: &Probabilities, sight: &Sight, mode: Mode, calibrat
     let reading::Reading { sheet, solution, flaw, mut rivals, path } =
         reading::read(probabilities, &page, mode, calibration);
     rivals.extend(rivals::of_sight(sight, &page, &sheet, calibration));
-    rivals.iter_mut().filter(|rival| rival.doubt == Doubt::Role).for_each(|rival| rival.lead *= calibration.role);
     rivals.sort_by(|a, b| a.lead.total_cmp(&b.lead));
 
     let log_odds = log_odds(&rivals);

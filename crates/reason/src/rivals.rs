@@ -59,7 +59,9 @@ pub(crate) fn in_one_cell(page: &Page, sheet: &Sheet, solution: &Grid, calibrati
     let (play, givens) = (Play::of(sheet, solution), sheet.givens());
     let mut without = PerCell::<Option<f32>>::default();
     of_each_cell(sheet, Some(solution), |cell, other| {
-        let lead = page.lead(sheet, play, cell, solution[cell], other);
+        let is_only_role = [sheet[cell], other].iter().all(|mark| mark.digit() == solution[cell]);
+        let lead =
+            page.lead(sheet, play, cell, solution[cell], other) * if is_only_role { calibration.role } else { 1.0 };
         match (sheet[cell], other) {
             (_, Mark::Clue(digit)) if solution[cell] != Some(digit) => lead + calibration.repair_limit,
             (Mark::Clue(_), _) if lead < SEARCHED => {
