@@ -17,6 +17,7 @@ import solvers
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     "photos": photos.kinds,
     "sources": photos.sources,
+    "exports": photos.exports,
     "pdf": pages.book,
     "pages": pages.long_tiffs,
     "feeding": photos.feeding,

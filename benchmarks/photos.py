@@ -13,6 +13,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
+from sklearn.datasets import load_sample_images  # type: ignore[import-untyped]
 
 import system
 
@@ -41,6 +43,32 @@ def decode_floor(photos: list[bytes]) -> float:
     return (time.process_time() - started) / passes / len(photos)
 
 
+def recoding(photos: list[bytes], exported: Path) -> float:
+    """CPU seconds to decode one of the photos in colour, and to encode the pictures that were `exported` of each."""
+    started = time.process_time()
+    for photo in photos:
+        cv2.imdecode(np.frombuffer(photo, np.uint8), cv2.IMREAD_COLOR)
+    spent = time.process_time() - started
+    for path in exported.rglob("*.[jp][pn]g"):
+        picture = np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED))
+        started = time.process_time()
+        cv2.imencode(path.suffix, picture)
+        spent += time.process_time() - started
+    return spent / len(photos)
+
+
+def without_a_grid() -> list[bytes]:
+    """Parts of scikit-learn's two sample photos, a temple and a flower, set side by side at their own resolution."""
+    rng, samples = np.random.default_rng(0), load_sample_images().images
+
+    def quarter() -> NDArray[np.uint8]:
+        turned = samples[rng.integers(2)][:, :: rng.choice([-1, 1]), ::-1]
+        return np.asarray(cv2.resize(turned[rng.integers(40) :, rng.integers(60) :], (640, 480)))
+
+    pages = (np.vstack([np.hstack([quarter(), quarter()]) for _ in range(2)]) for _ in range(40))
+    return [cv2.imencode(".jpg", page, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes() for page in pages]
+
+
 def write_tar(photos: list[bytes], count: int, path: Path) -> Path:
     """Repeats the photos, each copy with bytes of its own after its end."""
     with tarfile.open(path, "w") as tar:
@@ -61,6 +89,7 @@ def kinds(data: Path, scratch: Path) -> None:
     noise = np.random.default_rng(0).integers(256, size=(20, 960, 1280), dtype=np.uint8)
     sets = {name: (read(data / name), count) for name, count in SETS.items()}
     sets["generated, wide"] = read(scratch / "generated"), 900
+    sets["no grid"] = without_a_grid(), 400
     sets["noise"] = [cv2.imencode(".jpg", page)[1].tobytes() for page in noise], 200
     for index, (name, (photos, count)) in enumerate(sets.items()):
         report(name, system.run(write_tar(photos, count, scratch / f"{index}.tar")), count, decode_floor(photos))
@@ -81,9 +110,16 @@ def sources(data: Path, scratch: Path) -> None:
     floor = decode_floor(photos)
     for name in ("folder", "photos.tar", "photos.tar.gz", "photos.zip"):
         report(name, system.run(scratch / name), count, floor)
-    for form in ("imagefolder", "webdataset", "label-studio", "crops", "overlay"):
-        spent = system.ninefold("export", scratch / "photos.tar.gz-run", "--format", form, "--out", scratch / form)
-        report(f"export {form}", spent, count, floor)
+
+
+def exports(data: Path, scratch: Path) -> None:
+    photos = read(data / "eval/newspaper") * 5
+    system.run(write_tar(photos, len(photos), scratch / "photos.tar"))
+    cv2.setNumThreads(1)
+    for form in ("imagefolder", "webdataset", "grids", "label-studio", "crops", "overlay"):
+        spent = system.ninefold("export", scratch / "photos.tar-run", "--format", form, "--out", scratch / form)
+        each, yardstick = spent.cpu_seconds / len(photos), recoding(photos, scratch / form)
+        print(f"{form:24}{each * 1e3:8.2f} ms an image, {each / yardstick:6.2f} times decoding and encoding")
 
 
 def feeding(data: Path, _: Path) -> None:
@@ -91,7 +127,11 @@ def feeding(data: Path, _: Path) -> None:
     for name in ("eval/newspaper", "eval/newspaper-filled", "timing/12-megapixel"):
         command = [*feed, str(SETS[name]), *map(str, (data / name).glob("*.jpg"))]
         fed = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, cwd=system.ROOT).stdout)
+        fill = ", ".join(
+            f"{network} {calls['items'] / calls['room']:.0%}" for network, calls in fed["networks"].items()
+        )
         print(f"{name:24}{fed['speed']:8.0f} images a second, {fed['speed'] / fed['yardstick']:.0%} of the cores'")
+        print(f"{'':24}batches are this full: {fill}")
 
 
 def memory(_: Path, scratch: Path) -> None:
