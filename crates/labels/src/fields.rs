@@ -35,7 +35,10 @@ pub fn parse_grid(text: &str) -> Result<Grid, String> {
     if is_number {
         return Err(format!("a spreadsheet has turned the 81 digits into the number {text}, {REMEDY}"));
     }
-    let cells: String = text.chars().filter(|&letter| !letter.is_whitespace() && !"|+-,;[]".contains(letter)).collect();
+    let cells = text.replace(
+        |letter: char| letter.is_whitespace() || matches!(letter, '|' | '+' | '-' | ',' | ';' | '[' | ']'),
+        "",
+    );
     let significant = cells.trim_matches('0').len();
     if cells.len() > 70
         && !cells.contains('.')

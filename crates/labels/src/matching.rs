@@ -21,6 +21,8 @@ pub struct Matcher<'a> {
     hasher: RandomState,
     /// Each label under its hash and under every ending of its path, sorted.
     index: Vec<(u64, u32)>,
+    /// The most parts that a label's path has, without and with its being a stem. A longer ending is not in the index.
+    deepest: [usize; 2],
     best: Vec<Best>,
     has_firm_fit: bool,
     has_loose_fit: bool,
@@ -39,8 +41,10 @@ struct Best {
 
 impl<'a> Matcher<'a> {
     pub fn new(labels: &'a Labels) -> Self {
-        let (hasher, mut index) = (RandomState::new(), Vec::new());
+        let (hasher, mut index, mut deepest) = (RandomState::new(), Vec::new(), [0; 2]);
         for (position, label) in (0..).zip(&labels.all) {
+            let deepest = &mut deepest[usize::from(label.is_stem)];
+            *deepest = endings(&label.path).count().max(*deepest);
             match label.sha256 {
                 Some(digest) => index.push((digest.prefix(), position)),
                 None => index
@@ -52,6 +56,7 @@ impl<'a> Matcher<'a> {
             labels: &labels.all,
             hasher,
             index,
+            deepest,
             best: vec![Best::default(); labels.all.len()],
             has_firm_fit: false,
             has_loose_fit: false,
@@ -165,7 +170,7 @@ impl<'a> Matcher<'a> {
         // A source that is one image has that image's name already.
         let is_single = record.image.item == 0 && source.rsplit('/').next() == Some(&file);
         let path = if is_single { source } else { normal_path(&format!("{source}/{file}")) };
-        for ending in endings(&path) {
+        for (ending, depth) in endings(&path).zip((1..=endings(&path).count()).rev()) {
             let covers_file = ending.len() >= file.len();
             let fits = |(name, is_stem): (&str, bool)| {
                 let is_enough = move |label: &Label| match label.source_length {
@@ -179,14 +184,16 @@ impl<'a> Matcher<'a> {
                     .collect::<Vec<_>>()
             };
             let stem = ending.rsplit_once('.').map_or(ending, |(stem, _)| stem);
-            let mut labels: Vec<usize> = [(ending, false), (stem, true)].into_iter().flat_map(fits).collect();
+            let may_be_indexed = |&(_, is_stem): &(&str, bool)| depth <= self.deepest[usize::from(is_stem)];
+            let mut labels: Vec<usize> =
+                [(ending, false), (stem, true)].into_iter().filter(may_be_indexed).flat_map(fits).collect();
             // A label that gives exactly this path leaves out those that only end in it.
             let is_whole = |&label: &usize| [ending, stem].contains(&&*self.labels[label].path);
             let has_whole = labels.iter().any(is_whole);
             labels.retain(|label| !has_whole || is_whole(label));
             let firmness = if has_whole || ending == path { FIRM } else { 0 };
             if !labels.is_empty() {
-                return (firmness + 2 * ending.split('/').count() as Fit + Fit::from(covers_file), labels);
+                return (firmness + 2 * depth as Fit + Fit::from(covers_file), labels);
             }
         }
         (0, Vec::new())

@@ -117,6 +117,7 @@ impl Default for Calibration {
 
 impl Calibration {
     /// The logits whose softmax is calibrated.
+    #[inline]
     pub fn scaled(&self, logits: &Logits) -> Logits {
         let tempered = logits.map(|logit| logit / self.temperature);
         self.scaling.as_ref().map_or(tempered, |scaling| scaling.apply(&tempered, &Scaling::inputs(&tempered)))

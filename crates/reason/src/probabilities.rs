@@ -55,6 +55,7 @@ impl Probabilities {
         }))
     }
 
+    #[inline]
     pub fn of(&self, cell: Cell, mark: Mark) -> f32 {
         self.0[cell][mark.class()]
     }
@@ -65,11 +66,13 @@ impl Probabilities {
     }
 
     /// Of this digit, printed or handwritten; or with none, of an empty cell.
+    #[inline]
     pub fn of_content(&self, cell: Cell, digit: Option<Digit>) -> f32 {
         digit.map_or(self.of(cell, Mark::Blank), |digit| self.of_digit(cell, digit))
     }
 
     /// Of this digit, printed or handwritten.
+    #[inline]
     pub fn of_digit(&self, cell: Cell, digit: Digit) -> f32 {
         self.of(cell, Mark::Clue(digit)) + self.of(cell, Mark::Entry(digit))
     }

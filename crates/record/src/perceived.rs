@@ -175,6 +175,7 @@ impl SeenCell {
         f32::from(self.hidden) > 0.0
     }
 
+    #[inline]
     pub fn logits(&self) -> Logits {
         let mut logits = Logits::default();
         self.classes.convert_to_f32_slice(&mut logits);

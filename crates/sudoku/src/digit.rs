@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct Digit(NonZeroU8);
 
 impl Digit {
+    #[inline]
     pub fn new(value: u8) -> Option<Self> {
         NonZeroU8::new(value).filter(|value| value.get() <= 9).map(Self)
     }
