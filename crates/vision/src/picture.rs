@@ -1,5 +1,6 @@
 //! A decoded image, and the one way in which networks' inputs are cut from it, in training as in use.
 
+use fearless_simd::{Level, dispatch};
 use image::metadata::Orientation;
 use image::{GrayImage, RgbImage};
 
@@ -29,15 +30,19 @@ impl Picture {
 
     /// Panics if the image has no pixels.
     pub fn from_colour(image: &RgbImage, orientation: Orientation) -> Self {
-        let channel = |[red, green, blue]: [i32; 3], offset: i32| {
-            let mixed = |&[r, g, b]: &[u8; 3]| {
-                ((red * i32::from(r) + green * i32::from(g) + blue * i32::from(b) + offset) >> 8) as u8
-            };
-            let pixels = image.as_chunks().0.iter().map(mixed).collect();
-            Channel::new(image.width() as usize, image.height() as usize, pixels)
-        };
-        let hues = [[-43, -85, 128], [128, -107, -21]].map(|weights| channel(weights, (i32::from(NEUTRAL) << 8) + 127));
-        Self::new(channel([77, 150, 29], 128), Some(hues), orientation)
+        let colours = image.as_chunks::<3>().0;
+        let [mut brightness, mut blue, mut red] = [(); 3].map(|()| vec![0; colours.len()]);
+        // Each sum fits 16 bits, of which a vector instruction takes twice as many as of 32.
+        dispatch!(Level::new(), _simd => {
+            for (((&[r, g, b], brightness), blue), red) in colours.iter().zip(&mut brightness).zip(&mut blue).zip(&mut red) {
+                let (r, g, b, neutral) = (u16::from(r), u16::from(g), u16::from(b), (u16::from(NEUTRAL) << 8) + 127);
+                *brightness = ((77 * r + 150 * g + 29 * b + 128) >> 8) as u8;
+                *blue = ((neutral + 128 * b - 43 * r - 85 * g) >> 8) as u8;
+                *red = ((neutral + 128 * r - 107 * g - 21 * b) >> 8) as u8;
+            }
+        });
+        let channel = |pixels| Channel::new(image.width() as usize, image.height() as usize, pixels);
+        Self::new(channel(brightness), Some([blue, red].map(channel)), orientation)
     }
 
     /// The same pixels, shown as they are stored.
