@@ -57,3 +57,8 @@ pub use reader::{Image, Reader};
 pub use redo::{Redo, Redone};
 pub use registry::Registry;
 pub use runtime::{install_runtime, runtime};
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

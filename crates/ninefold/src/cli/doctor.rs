@@ -117,7 +117,7 @@ fn broker(options: &BrokerOptions) -> anyhow::Result<String> {
 fn workers(database: &DatabaseOption) -> Finding {
     let (check, staffing) = ("workers", database.connect().and_then(|store| Ok(tokio().block_on(store.staffing())?)));
     let Ok(stages) = staffing else {
-        return Finding { check, result: "skipped", detail: "it takes the database".to_owned(), remedy: None };
+        return Finding { check, result: "skipped", detail: "it needs the database".to_owned(), remedy: None };
     };
     let in_words = |Staffing { stage, workers, idle_seconds, tasks }: &Staffing| {
         let waiting = if *tasks > 0 { format!(", with {} waiting", counted(*tasks, "task")) } else { String::new() };
