@@ -1,7 +1,5 @@
 //! Folders and archives, whole and damaged.
 
-use std::io::Write;
-
 use serde_json::{Value, json};
 
 use crate::harness::{Scratch, column, deflated_zip_of, example, files_in, form, tar_of};
