@@ -14,6 +14,14 @@ const SURE: f32 = 0.85;
 /// A lattice whose corner ended up this many cells from the proposal's is traced again from there.
 const SETTLED: f32 = 0.8;
 const MAX_TRACES: usize = 3;
+/// Below this sureness, it is not traced again.
+const HOPELESS: f32 = 0.2;
+/// One thing is traced from at most this many proposals.
+const MAX_STARTS: usize = 2;
+/// Mere hints that are taken from a whole pane, or from any view of a picture that has a grid. Foliage and masonry give dozens.
+const MAX_HINTS: usize = 3;
+/// Two proposals are of one thing if their sizes differ by less than this factor, and their centres by this share of a side.
+const ALIKE: (f32, f32) = (1.5, 0.35);
 /// Proposals taken from one view, which bounds the cost of a page full of things like grids.
 const MAX_PROPOSALS: usize = 12;
 /// A page that is tilted by 65 degrees makes one side of its grid this many times as long as the other.
@@ -58,15 +66,18 @@ impl Locator {
             .collect();
         // Each look, and the share of a pane that a sure grid must span to make it needless.
         let looks: [Look; 3] = [(|pane| vec![*pane], f32::INFINITY), (askew_views, 0.0), (closer_views, SMALL_GRID)];
+        let (mut zoomed_at, mut traced_at) = (Proposals::new(), Proposals::new());
         for (look, enough) in looks {
             let views: Vec<In<Quad>> = (panes.iter())
                 .filter(|(index, pane)| !is_settled(pane, &grids[*index], enough))
                 .flat_map(|&(index, pane)| look(&pane).into_iter().map(move |view| (index, view)))
                 .collect();
-            let (mut proposals, rough) = self.propose(pictures, &views, &grids)?;
+            let (mut proposals, mut rough) = self.propose(pictures, &views, &grids, enough.is_infinite())?;
+            rough.retain(|proposal| may_try(proposal, &mut zoomed_at, 1));
             let zoomed: Vec<In<Quad>> =
                 rough.iter().map(|(index, quad)| (*index, square(quad.centre(), ZOOMED * quad.size(), 0.0))).collect();
-            proposals.extend(self.propose(pictures, &zoomed, &grids)?.0);
+            proposals.extend(self.propose(pictures, &zoomed, &grids, false)?.0);
+            proposals.retain(|proposal| may_try(proposal, &mut traced_at, MAX_STARTS));
             for (index, grid) in self.trace(pictures, proposals)? {
                 if is_readable(pictures[index], &grid) {
                     keep_surest(&mut grids[index], grid);
@@ -92,6 +103,7 @@ impl Locator {
         pictures: &[&Picture],
         views: &[In<Quad>],
         known: &[Vec<Located>],
+        are_panes: bool,
     ) -> Result<(Proposals, Proposals), NetworkError> {
         let cuts: Vec<_> = views.iter().map(|&(index, view)| (pictures[index], [view])).collect();
         let found = self.finder.run(&cuts, |view, _, output| finder::proposals(output, &views[view].1))?;
@@ -100,11 +112,12 @@ impl Locator {
             let is_known = |quad: &Quad| {
                 known[index].iter().any(|grid| grid.sureness >= SURE && overlap(quad, &grid.lattice.corners()))
             };
+            let mut hints = 0..if are_panes || !known[index].is_empty() { MAX_HINTS } else { 0 };
             let worth_tracing = |Proposal { corners: quad, is_firm }: &Proposal| {
-                (*is_firm || quad.size() < HINTED * view.size())
-                    && quad.size() >= 8.0 * MIN_CELL_PIXELS
+                quad.size() >= 8.0 * MIN_CELL_PIXELS
                     && quad.elongation() <= MAX_ELONGATION
                     && !is_known(quad)
+                    && (*is_firm || quad.size() < HINTED * view.size() && hints.next().is_some())
             };
             for Proposal { corners: quad, is_firm } in quads.into_iter().filter(worth_tracing).take(MAX_PROPOSALS) {
                 let list = if !is_firm || quad.size() < ROUGH * view.size() { &mut rough } else { &mut fit };
@@ -125,7 +138,10 @@ impl Locator {
                 let Some(grid) = grid else { continue };
                 let corners = grid.lattice.corners();
                 let moved = shift(&proposal, &corners);
-                if round < MAX_TRACES && (moved > SETTLED || grid.sureness < SURE && moved > SETTLED / 4.0) {
+                if round < MAX_TRACES
+                    && grid.sureness >= HOPELESS
+                    && (moved > SETTLED || grid.sureness < SURE && moved > SETTLED / 4.0)
+                {
                     proposals.push((index, corners));
                 } else {
                     grids.push((index, grid));
@@ -165,6 +181,17 @@ fn is_readable(picture: &Picture, grid: &Located) -> bool {
 /// The farthest that any corner has moved, in cells.
 fn shift(from: &Quad, to: &Quad) -> f32 {
     (0..4).map(|i| to.0[i].distance(from.0[i])).fold(0.0, f32::max) * 9.0 / to.size()
+}
+
+/// Overlapping views propose the same thing again and again, and most such things are no grid.
+fn may_try(&(index, quad): &In<Quad>, tried: &mut Proposals, most: usize) -> bool {
+    let is_alike = |(of, other): &&In<Quad>| {
+        let (small, large) = (quad.size().min(other.size()), quad.size().max(other.size()));
+        *of == index && large < ALIKE.0 * small && quad.centre().distance(other.centre()) < ALIKE.1 * large
+    };
+    let is_new = tried.iter().filter(is_alike).count() < most;
+    tried.extend(is_new.then_some((index, quad)));
+    is_new
 }
 
 fn overlap(a: &Quad, b: &Quad) -> bool {
