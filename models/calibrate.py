@@ -25,8 +25,9 @@ OPTIONS = ["--scaling=unchanged", "--max-wrong=0.0025"]
 # What `calibrate` leaves as it is; models/README.md gives the reasons.
 JUDGED = {
     "wildcard": 0.793,
-    "careless": 0.5,
+    "careless": 0.75,
     "repair_limit": 8.0,
+    "role": 2.0,
     "sight": {"location": 26.0, "orientation": 0.6, "hidden": 2.0},
 }
 NEUTRAL = {"temperature": 1.0, "margin": 5.0, "confidence_slope": 1.0, "confidence_intercept": 0.0}
