@@ -12,7 +12,7 @@ x-settings: &settings
   AWS_EC2_METADATA_DISABLED: "true"
 
 x-ninefold: &ninefold
-  image: ninefold:0.1.0
+  image: ninefold:0.2.0
   # `migrate` builds it, and it must never be a stranger's image of the same name.
   pull_policy: never
   environment: *settings
@@ -117,7 +117,7 @@ services:
   perception-gpu:
     <<: *worker
     profiles: [gpu]
-    image: ninefold:0.1.0-cuda
+    image: ninefold:0.2.0-cuda
     build: { context: ., target: cuda }
     pull_policy: build
     command: [worker, perception, --listen, "0.0.0.0:9464", --device, cuda]

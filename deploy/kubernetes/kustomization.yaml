@@ -4,8 +4,8 @@ kind: Kustomization
 namespace: ninefold
 resources: [base, keda, gpu, keda-gpu, monitoring]
 images:
-  - { name: ninefold, newName: registry.example/ninefold, newTag: 0.1.0 }
-  - { name: ninefold-cuda, newName: registry.example/ninefold, newTag: 0.1.0-cuda }
+  - { name: ninefold, newName: registry.example/ninefold, newTag: 0.2.0 }
+  - { name: ninefold-cuda, newName: registry.example/ninefold, newTag: 0.2.0-cuda }
 configMapGenerator:
   - name: ninefold
     literals:

@@ -289,8 +289,11 @@ pub(crate) fn releases() -> Vec<PathBuf> {
 
 /// Every file below a folder, by its path from there.
 pub(crate) fn files_in(folder: &Path) -> Vec<(String, Vec<u8>)> {
-    let files =
-        walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    let files = walkdir::WalkDir::new(folder)
+        .follow_links(true)
+        .into_iter()
+        .map(Result::unwrap)
+        .filter(|entry| entry.file_type().is_file());
     let read = |path: &Path| (path.strip_prefix(folder).unwrap().display().to_string(), fs::read(path).unwrap());
     files.map(|file| read(file.path())).collect()
 }
