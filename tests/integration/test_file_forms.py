@@ -175,8 +175,7 @@ def test_every_form_of_image_gives_the_same_reading(read):
     files, corners = images(), np.array(LABEL["corners"].split(), float).reshape(4, 2)
     _, records, _ = read("images", files)
     assert sorted(record["file"] for record in records) == sorted([*files, "two-pages.tiff"])
-    # Lossy formats move the confidence a little, and so may take it across the threshold.
-    assert [record for record in records if record["reason"] not in (None, "low_confidence")] == []
+    assert [record for record in records if record["status"] != "solved"] == []
     for record in records:
         assert record["digits"] == LABEL["digits"] and np.abs(record["corners"] - corners).max() < 8, record["file"]
 
