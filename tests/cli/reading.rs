@@ -65,8 +65,10 @@ fn a_players_mistakes_are_listed_as_written() {
     scratch.ok("run photos --out run");
     let (records, labels) = (scratch.records("run"), labels::read(&scratch.path("photos/labels.csv")));
     let score = labels::score(&records, &labels);
-    assert!(score.read >= 24 && score.wrong.is_empty(), "{score:?}");
-    for (record, label) in records.iter().zip(&labels).filter(|(record, label)| record["digits"] == label["digits"]) {
+    let mut read: Vec<_> = records.iter().zip(&labels).collect();
+    read.retain(|(record, label)| ["digits", "givens"].iter().all(|&field| record[field] == label[field]));
+    assert!(read.len() >= 24 && score.wrong.is_empty(), "{score:?}");
+    for (record, label) in read {
         let cells = label["digits"].bytes().zip(label["solution"].bytes()).enumerate();
         let expected: Vec<Value> = (cells.filter(|&(_, (written, correct))| written != b'0' && written != correct))
             .map(|(at, (written, correct))| json!({"row": at / 9 + 1, "col": at % 9 + 1, "written": written - b'0', "correct": correct - b'0'}))
