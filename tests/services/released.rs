@@ -22,16 +22,19 @@ fn every_released_database_migrates_and_goes_on() {
             system.put(&format!("{}/{name}", text("model-folder").trim()), bytes);
         }
 
-        // What `redo` stored then, for a run that is to outlast the one that it was made from.
-        system.count(
-            "WITH copy AS (
+        // What `redo` stored in 0.1.0, for a run that is to outlast the one that it was made from.
+        let has_copy = release.ends_with("0.1.0");
+        if has_copy {
+            system.count(
+                "WITH copy AS (
                  INSERT INTO runs (name, format, state, swept, evaluated, spec)
                  SELECT 'copy', format, state, true, true,
                      spec || jsonb_build_object('redo_of', name, 'folder', spec->>'folder' || '-copy')
                  FROM runs WHERE name = 'finished' RETURNING id)
              INSERT INTO records SELECT (jsonb_populate_record(records, jsonb_build_object('run_id', id, 'batch', 0))).*
              FROM copy, records WHERE run_id = 1 RETURNING 1::bigint",
-        );
+            );
+        }
 
         system.ok("migrate");
 
@@ -51,7 +54,10 @@ fn every_released_database_migrates_and_goes_on() {
         crate::harness::wait_until("the night is judged", || {
             system.count("SELECT count(*) FROM nightly_history WHERE verdict IN ('pass', 'inconclusive')") == 2
         });
+        assert_eq!(system.json("export finished --status accepted --format imagefolder --out own")["exported"], 1);
         system.ok("delete finished --with-decisions");
-        assert_eq!(system.json("export copy --format imagefolder --out set")["exported"], 1);
+        if has_copy {
+            assert_eq!(system.json("export copy --format imagefolder --out set")["exported"], 1);
+        }
     }
 }
