@@ -48,6 +48,15 @@ def test_each_network_sees_one_shape(with_vulkan):
     assert all(len(calls["shapes"]) == 1 for calls in fed["networks"].values()), fed
 
 
+def test_a_large_job_fills_its_batches(with_vulkan):
+    feed = [ROOT / "target/debug/examples/feed", "webgpu", "300", ROOT / "examples/printed.jpg"]
+
+    fed = json.loads(subprocess.run(feed, env=with_vulkan.env, capture_output=True, check=True).stdout)
+
+    assert fed["differing"] == 0 and len(fed["networks"]) >= 3
+    assert all(calls["items"] >= 0.8 * calls["room"] for calls in fed["networks"].values()), fed
+
+
 def test_a_device_that_is_not_there_is_an_error_and_auto_says_what_it_chose(ninefold):
     ninefold.env["VK_DRIVER_FILES"] = str(ninefold.folder / "none.json")
     refused = ninefold.attempt("run", ROOT / "examples", "--device=webgpu")
