@@ -3,6 +3,8 @@
 use ninefold_sudoku::Mark;
 use serde::{Deserialize, Serialize};
 
+use crate::manifest::one;
+
 /// Log-probabilities below this say nothing more, so a scaling sees them as this.
 const LEAST_LOG: f32 = -20.0;
 
@@ -87,10 +89,6 @@ pub struct Calibration {
     /// The log-odds of `confidence` are this times the reading's raw log-odds, plus the intercept.
     pub confidence_slope: f32,
     pub confidence_intercept: f32,
-}
-
-fn one() -> f32 {
-    1.0
 }
 
 fn a_half() -> f32 {

@@ -185,7 +185,7 @@ fn grey() -> Vec<Plane> {
     vec![Plane::Grey]
 }
 
-fn one() -> f32 {
+pub(crate) fn one() -> f32 {
     1.0
 }
 
