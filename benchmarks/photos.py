@@ -58,7 +58,7 @@ def recoding(photos: list[bytes], exported: Path) -> float:
 
 
 def without_a_grid() -> list[bytes]:
-    """Parts of scikit-learn's two sample photos, a temple and a flower, set side by side at their own resolution."""
+    """Parts of scikit-learn's two sample photos, a temple and a flower, four to a picture."""
     rng, samples = np.random.default_rng(0), load_sample_images().images
 
     def quarter() -> NDArray[np.uint8]:

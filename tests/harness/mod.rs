@@ -224,7 +224,6 @@ pub(crate) fn column(records: &[Value], field: &str) -> Vec<String> {
         .collect()
 }
 
-/// A plain tar of these names and contents.
 pub(crate) fn deflated_zip_of(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = rawzip::ZipArchiveWriter::new(Vec::new());
     for (name, bytes) in members {
@@ -239,6 +238,7 @@ pub(crate) fn deflated_zip_of(members: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap()
 }
 
+/// A plain tar of these names and contents.
 pub(crate) fn tar_of(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut tar = tar::Builder::new(Vec::new());
     for (name, bytes) in members {
