@@ -58,8 +58,10 @@ impl Channel {
         let (map, area, start) =
             (Homography::onto(&quad.map(|corner| corner - Point::new(0.5, 0.5))), side * side, out.len());
         out.resize(start + channels.len() * area, 0);
+        let mut taps = Taps { firsts: [0; RUN], across: [0; RUN], down: [0; RUN], outside: [0; RUN] };
         dispatch!(Level::new(), _simd => for from in (0..area).step_by(RUN) {
-            let (taps, count) = (Taps::new(first.level(level), &map, side, from), RUN.min(area - from));
+            let count = RUN.min(area - from);
+            taps.place(first.level(level), &map, side, from);
             for (channel, out) in channels.iter().zip(out[start..].chunks_exact_mut(area)) {
                 out[from..from + count].copy_from_slice(&taps.read(channel.level(level), channel.backdrop)[..count]);
             }
@@ -100,53 +102,64 @@ struct Taps {
     /// How far the place is from that pixel, in 256ths.
     across: [u32; RUN],
     down: [u32; RUN],
-    is_inside: [bool; RUN],
+    /// All ones where the place is beyond the image's edges.
+    outside: [u32; RUN],
 }
 
 impl Taps {
     /// For the view's pixels that start at `from`, row by row. Pixels' centres are at whole numbers.
     #[inline(always)]
-    fn new(plane: &Plane, map: &Homography, side: usize, from: usize) -> Self {
-        let mut taps = Self { firsts: [0; RUN], across: [0; RUN], down: [0; RUN], is_inside: [false; RUN] };
+    fn place(&mut self, plane: &Plane, map: &Homography, side: usize, from: usize) {
         let (pitch, right, bottom) = (1.0 / side as f32, plane.width as f32 - 1.0, plane.height as f32 - 1.0);
+        let (mut xs, mut ys) = ([0.0; RUN], [0.0; RUN]);
         for at in 0..RUN {
-            let along = (from as i32 + at as i32) as f32 + 0.5;
-            let row = (along * pitch).floor();
-            let Point { x, y } = map.apply(Point::new(along - row * side as f32, row + 0.5) * pitch);
-            taps.is_inside[at] = (x >= -0.5) & (y >= -0.5) & (x <= right + 0.5) & (y <= bottom + 0.5);
-            let ((col, across), (row, down)) = (between_pixels(x, right), between_pixels(y, bottom));
-            (taps.firsts[at], taps.across[at], taps.down[at]) = (row * plane.width as u32 + col, across, down);
+            let along = ((from as i32 + at as i32) as f32 + 0.5) * pitch;
+            let row = along.floor();
+            Point { x: xs[at], y: ys[at] } = map.apply(Point::new(along - row, (row + 0.5) * pitch));
         }
-        taps
+        for at in 0..RUN {
+            let ((col, across, aside), (row, down, beyond)) =
+                (between_pixels(xs[at], right), between_pixels(ys[at], bottom));
+            (self.firsts[at], self.across[at], self.down[at]) = (row * plane.width as u32 + col, across, down);
+            self.outside[at] = if aside | beyond { u32::MAX } else { 0 };
+        }
     }
 
     /// Bilinear.
     #[inline(always)]
     fn read(&self, plane: &Plane, backdrop: u8) -> [u8; RUN] {
-        let (mut above, mut below, mut tones) = ([0_u16; RUN], [0_u16; RUN], [0; RUN]);
-        for at in 0..RUN {
-            let first = self.firsts[at] as usize;
-            if let Some(&[a, b, .., c, d]) = plane.pixels.get(first..first + plane.width.max(2) + 2) {
-                (above[at], below[at]) = (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]));
-            }
+        let lower = &plane.pixels[plane.width..];
+        let upper = &plane.pixels[..lower.len()];
+        let Some(last) = lower.len().checked_sub(2) else { return [backdrop; RUN] };
+        let (mut squares, mut tones) = ([0_u32; RUN], [0; RUN]);
+        for (squares, firsts) in squares.as_chunks_mut::<8>().0.iter_mut().zip(self.firsts.as_chunks::<8>().0) {
+            *squares = firsts.map(|first| {
+                // That it cannot pass the last spares a check of the bounds.
+                let first = (first as usize).min(last);
+                let pair = |row: &[u8]| u32::from(u16::from_le_bytes(row[first..first + 2].try_into().expect("two")));
+                pair(upper) | pair(lower) << 16
+            });
         }
         for at in 0..RUN {
             let mix = |near: u32, far: u32, share: u32| near * (256 - share) + far * share;
-            let row = |pair: u16| mix(u32::from(pair & 0xff), u32::from(pair >> 8), self.across[at]);
-            let tone = (mix(row(above[at]), row(below[at]), self.down[at]) + (1 << 15)) >> 16;
-            tones[at] = if self.is_inside[at] { tone as u8 } else { backdrop };
+            // The upper row is mixed in the lower 16 bits, and the lower one beside it.
+            let rows = mix(squares[at] & 0x00ff_00ff, squares[at] >> 8 & 0x00ff_00ff, self.across[at]);
+            let tone = (mix(rows & 0xffff, rows >> 16, self.down[at]) + (1 << 15)) >> 16;
+            tones[at] = (tone & !self.outside[at] | u32::from(backdrop) & self.outside[at]) as u8;
         }
         tones
     }
 }
 
-/// The first of the two pixels that a coordinate lies between, and the 256ths from it. One beyond the `last` pixel, or short
-/// of the first, is moved onto it.
+/// The first of the two pixels that a coordinate lies between, the 256ths from it, and whether it is outside them all. One
+/// beyond the `last` pixel, or short of the first, is moved onto it.
 #[inline(always)]
-fn between_pixels(coordinate: f32, last: f32) -> (u32, u32) {
+fn between_pixels(coordinate: f32, last: f32) -> (u32, u32, bool) {
     // Adding 2^15 leaves just the 256ths in the lower bits, which is far quicker than a cast.
     let fixed = |coordinate: f32| (coordinate + 32_768.0).to_bits() & 0x7f_ffff;
-    let place = fixed(coordinate.max(0.0).min(last));
-    let pixel = (place >> 8).min((fixed(last) >> 8).saturating_sub(1));
-    (pixel, place - (pixel << 8))
+    // Unlike `clamp`, each of these is one instruction.
+    let within = if coordinate > 0.0 { coordinate } else { 0.0 };
+    let within = if within < last { within } else { last };
+    let pixel = (fixed(within) >> 8).min((fixed(last) >> 8).saturating_sub(1));
+    (pixel, fixed(within) - (pixel << 8), (coordinate - within).abs() > 0.5)
 }

@@ -3,6 +3,8 @@
 
 use std::f32::consts::TAU;
 
+use fearless_simd::{Level, dispatch};
+
 use crate::network::sigmoid;
 use crate::{Homography, Lattice, Point, Quad};
 
@@ -66,7 +68,7 @@ pub(crate) fn trace(output: &[f32], proposal: &Quad) -> Option<Located> {
     }
     let mut fitted = Lattice::from_fn(|at| at);
     for (reach, tolerance) in ROUNDS {
-        fitted = fit(&places, reach);
+        fitted = dispatch!(Level::new(), _simd => fit(&places, reach));
         for place in &mut places {
             place.trust = 1.0 / (1.0 + (fitted.at(place.traced).distance(place.nominal) / tolerance).powi(4));
         }
@@ -86,6 +88,7 @@ fn unwrap(rough: f32, cos: f32, sin: f32) -> f32 {
 }
 
 /// The nominal coordinates of each crossing, by a plane fitted to the places around it.
+#[inline(always)]
 fn fit(places: &[Place], reach: f32) -> Lattice {
     let falloff =
         |from: f32| -> [f32; 10] { std::array::from_fn(|line| (-0.5 * ((from - line as f32) / reach).powi(2)).exp()) };

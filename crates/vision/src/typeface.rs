@@ -1,6 +1,7 @@
 //! A clue for telling neat handwriting from print: on one page every printed 7 looks just like the other printed
 //! 7s, and a written one does not.
 
+use fearless_simd::{Level, dispatch};
 use ninefold_sudoku::{Cell, Digit, Mark, PerCell};
 
 use crate::{CellScores, Lattice, Picture};
@@ -15,6 +16,15 @@ const HEIGHT: usize = SIDE - 2 * SLACK.1;
 const AREA: i64 = (WIDTH * HEIGHT) as i64;
 /// A window is read as one run of whole rows, which the compiler turns into vector instructions.
 const RUN: usize = HEIGHT * SIDE;
+/// 1 where a run lies in its window.
+const MASK: [i16; RUN] = {
+    let (mut mask, mut at) = ([0; RUN], 0);
+    while at < RUN {
+        (mask[at], at) = ((at % SIDE < WIDTH) as i16, at + 1);
+    }
+    mask
+};
+const PLACES: usize = (2 * SLACK.0 + 1) * (2 * SLACK.1 + 1);
 
 /// Leads of print over handwriting, in nats: from which a cell is a specimen of the page's type, within which one
 /// makes the page worth comparing, and within which one is then compared.
@@ -43,11 +53,13 @@ pub(crate) fn unlikeness(picture: &Picture, lattice: &Lattice, cells: &PerCell<C
 
     let mut pixels = Vec::new();
     digits.iter().for_each(|&(cell, ..)| picture.cut(&lattice.cell(cell).scaled(INSIDE), SIDE, &mut pixels));
-    let crops: Vec<Crop> = pixels.as_chunks().0.iter().map(Crop::new).collect();
+    let crops: Vec<Crop> =
+        pixels.as_chunks().0.iter().map(|crop| dispatch!(Level::new(), _simd => Crop::new(crop))).collect();
     let from_nearest_specimen = |own: usize| {
         let specimens = (0..digits.len())
             .filter(|&other| other != own && digits[other].1 == digits[own].1 && digits[other].2 > SPECIMEN);
-        specimens.map(|other| crops[own].difference(&crops[other]) + LEAST_DIFFERENCE).reduce(f32::min)
+        let difference = |other: usize| dispatch!(Level::new(), _simd => crops[own].difference(&crops[other]));
+        specimens.map(|other| difference(other) + LEAST_DIFFERENCE).reduce(f32::min)
     };
     let differences: Vec<Option<f32>> = (0..digits.len()).map(from_nearest_specimen).collect();
     let mut of_twins: Vec<f32> = digits
@@ -71,37 +83,51 @@ pub(crate) fn unlikeness(picture: &Picture, lattice: &Lattice, cells: &PerCell<C
 struct Crop {
     /// With room for the last window to be read as one run.
     pixels: [i16; SIDE * SIDE + SIDE],
-    /// For each place of the window: its first pixel, its sum, and its variance times its area squared.
-    windows: Vec<(usize, i64, f32)>,
+    /// For each place of the window: its sum, and its variance times its area squared.
+    windows: [(i64, f32); PLACES],
     /// The middle window, as a run with zeros between its rows.
     middle: [i16; RUN],
 }
 
 impl Crop {
+    #[inline(always)]
     fn new(crop: &[u8; SIDE * SIDE]) -> Self {
-        let pixels: [i16; SIDE * SIDE + SIDE] = std::array::from_fn(|at| crop.get(at).map_or(0, |&pixel| pixel.into()));
-        let mask: [i16; RUN] = std::array::from_fn(|at| (at % SIDE < WIDTH).into());
-        let masked = |first: usize| -> [i16; RUN] { std::array::from_fn(|at| pixels[first..][..RUN][at] * mask[at]) };
-        let window = |first: usize| {
-            let run = masked(first);
-            let sum = dot(&run, &mask);
-            (first, sum, (dot(&run, &run) * AREA - sum * sum) as f32)
-        };
-        let firsts = (0..=2 * SLACK.1).flat_map(|top| (0..=2 * SLACK.0).map(move |left| top * SIDE + left));
-        Self { windows: firsts.map(window).collect(), middle: masked(SLACK.1 * SIDE + SLACK.0), pixels }
+        let (mut pixels, mut windows) = ([0; _], [(0, 0.0); _]);
+        pixels.iter_mut().zip(crop).for_each(|(wide, &pixel)| *wide = pixel.into());
+        for (place, window) in windows.iter_mut().enumerate() {
+            let run = masked(run_at(&pixels, place));
+            let sum = dot(&run, &MASK);
+            *window = (sum, (dot(&run, &run) * AREA - sum * sum) as f32);
+        }
+        Self { windows, middle: masked(run_at(&pixels, PLACES / 2)), pixels }
     }
 
     /// One less the best correlation, of either sign, since an app may show one digit reversed.
+    #[inline(always)]
     fn difference(&self, specimen: &Self) -> f32 {
-        let (_, their_sum, their_spread) = specimen.windows[specimen.windows.len() / 2];
-        let correlation = |&(first, sum, spread): &(usize, i64, f32)| {
-            let covariance = dot(&self.pixels[first..][..RUN], &specimen.middle) * AREA - sum * their_sum;
-            (covariance as f32).abs() / (spread * their_spread + 1.0).sqrt()
-        };
-        (1.0 - self.windows.iter().map(correlation).fold(0.0, f32::max)).max(0.0)
+        let ((their_sum, their_spread), mut best) = (specimen.windows[PLACES / 2], 0.0_f32);
+        for (place, &(sum, spread)) in self.windows.iter().enumerate() {
+            let covariance = dot(run_at(&self.pixels, place), &specimen.middle) * AREA - sum * their_sum;
+            best = best.max((covariance as f32).abs() / (spread * their_spread + 1.0).sqrt());
+        }
+        (1.0 - best).max(0.0)
     }
 }
 
-fn dot(a: &[i16], b: &[i16]) -> i64 {
+#[inline(always)]
+fn run_at(pixels: &[i16], place: usize) -> &[i16; RUN] {
+    let first = place / (2 * SLACK.0 + 1) * SIDE + place % (2 * SLACK.0 + 1);
+    pixels[first..].first_chunk().expect("a crop has room for every window")
+}
+
+#[inline(always)]
+fn masked(run: &[i16; RUN]) -> [i16; RUN] {
+    let mut masked = MASK;
+    masked.iter_mut().zip(run).for_each(|(masked, pixel)| *masked *= pixel);
+    masked
+}
+
+#[inline(always)]
+fn dot(a: &[i16; RUN], b: &[i16; RUN]) -> i64 {
     a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).fold(0, i32::wrapping_add).into()
 }

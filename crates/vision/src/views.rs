@@ -1,5 +1,6 @@
 //! A network's input for one item: its views, each as the planes that the network's manifest lists.
 
+use fearless_simd::{Level, dispatch};
 use ninefold_model::{NetworkSpec, Plane};
 
 use crate::{Picture, Quad};
@@ -48,7 +49,7 @@ impl Cutter {
                 if index == 0 {
                     tones.ground = [0, 1, 2].map(|plane| median(middle(&self.planes[plane * area..], side)));
                 }
-                self.add_ink(area, tones.ground);
+                dispatch!(Level::new(), _simd => self.add_ink(area, tones.ground));
             }
             if index == 0 {
                 tones.measure(&self.planes, side);
@@ -64,6 +65,7 @@ impl Cutter {
     }
 
     /// How far each pixel's colour is from the ground, in any direction.
+    #[inline(always)]
     fn add_ink(&mut self, area: usize, ground: Colour) {
         self.planes.resize(4 * area, 0);
         let (colours, ink) = self.planes.split_at_mut(3 * area);
