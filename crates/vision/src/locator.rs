@@ -51,7 +51,19 @@ pub struct Locator {
 /// Something in one picture of the batch.
 type In<T> = (usize, T);
 type Proposals = Vec<In<Quad>>;
-type Look = (fn(&Quad) -> Vec<Quad>, f32);
+
+/// One way of looking at a pane.
+struct Look {
+    views: fn(&Quad) -> Vec<Quad>,
+    /// The share of the pane that a sure grid must span to make it needless. The first look is always taken.
+    needless_from: Option<f32>,
+}
+
+const LOOKS: [Look; 3] = [
+    Look { views: |pane| vec![*pane], needless_from: None },
+    Look { views: askew_views, needless_from: Some(0.0) },
+    Look { views: closer_views, needless_from: Some(SMALL_GRID) },
+];
 
 impl Locator {
     pub(crate) fn new(finder: Viewer, tracer: Viewer) -> Self {
@@ -64,15 +76,13 @@ impl Locator {
         let panes: Vec<In<Quad>> = (pictures.iter().enumerate())
             .flat_map(|(index, picture)| panes(picture).map(move |pane| (index, pane)))
             .collect();
-        // Each look, and the share of a pane that a sure grid must span to make it needless.
-        let looks: [Look; 3] = [(|pane| vec![*pane], f32::INFINITY), (askew_views, 0.0), (closer_views, SMALL_GRID)];
         let (mut zoomed_at, mut traced_at) = (Proposals::new(), Proposals::new());
-        for (look, enough) in looks {
+        for Look { views, needless_from } in LOOKS {
             let views: Vec<In<Quad>> = (panes.iter())
-                .filter(|(index, pane)| !is_settled(pane, &grids[*index], enough))
-                .flat_map(|&(index, pane)| look(&pane).into_iter().map(move |view| (index, view)))
+                .filter(|(index, pane)| needless_from.is_none_or(|share| !is_settled(pane, &grids[*index], share)))
+                .flat_map(|&(index, pane)| views(&pane).into_iter().map(move |view| (index, view)))
                 .collect();
-            let (mut proposals, mut rough) = self.propose(pictures, &views, &grids, enough.is_infinite())?;
+            let (mut proposals, mut rough) = self.propose(pictures, &views, &grids, needless_from.is_none())?;
             rough.retain(|proposal| may_try(proposal, &mut zoomed_at, 1));
             let zoomed: Vec<In<Quad>> =
                 rough.iter().map(|(index, quad)| (*index, square(quad.centre(), ZOOMED * quad.size(), 0.0))).collect();
