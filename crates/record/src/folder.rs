@@ -1,9 +1,10 @@
 //! Reads a run folder. `docs/run-folder.md` lists its files.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use ninefold_model::{Bundle, Digest};
 use serde::Deserialize;
@@ -20,6 +21,9 @@ pub(crate) const MODEL: &str = "model";
 const DECISIONS: &str = "decisions.jsonl";
 const NOTES: &str = "review.json";
 const KEPT: &str = "kept";
+/// So many threads parse records ahead of their use, each so many bytes at a time.
+const PARSERS: usize = 3;
+const PARSED_TOGETHER: u64 = 1 << 19;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FolderError {
@@ -41,6 +45,11 @@ pub enum FolderError {
 
 pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> FolderError {
     move |cause| FolderError::Io { path: path.to_owned(), cause }
+}
+
+/// `None` for a line that a crash has torn.
+fn parse(line: &[u8]) -> Option<Record> {
+    serde_json::from_slice(line).ok().filter(|_| line.ends_with(b"\n"))
 }
 
 /// A run folder, open for reading. The run may still be going.
@@ -141,11 +150,28 @@ impl RunFolder {
 
     /// Streams the records alone, which are a seventh of the bytes.
     pub fn records<E: From<FolderError>>(&self, mut each: impl FnMut(Record) -> Result<(), E>) -> Result<(), E> {
-        let (mut results, mut line, mut images) = (self.file(RESULTS, 0)?, Vec::new(), 0);
-        while let Some(record) = self.next_record(&mut results, &mut line)? {
-            images += u64::from(record.is_first_of_image());
-            each(record)?;
-        }
+        let (mut results, mut images) = (self.file(RESULTS, 0)?, 0);
+        thread::scope(|scope| {
+            let mut parsing = VecDeque::new();
+            loop {
+                let mut lines = Vec::new();
+                let read = results.by_ref().take(PARSED_TOGETHER).read_to_end(&mut lines);
+                read.and_then(|_| results.read_until(b'\n', &mut lines)).map_err(at(&self.path.join(RESULTS)))?;
+                if !lines.is_empty() {
+                    let parse = move || lines.split_inclusive(|&byte| byte == b'\n').map(parse).collect::<Vec<_>>();
+                    parsing.push_back(scope.spawn(parse));
+                    if parsing.len() <= PARSERS {
+                        continue;
+                    }
+                }
+                let Some(oldest) = parsing.pop_front() else { return Ok::<_, E>(()) };
+                for record in oldest.join().expect("parsing does not panic") {
+                    let Some(record) = record else { return Ok(()) };
+                    images += u64::from(record.is_first_of_image());
+                    each(record)?;
+                }
+            }
+        })?;
         Ok(self.check_count(images)?)
     }
 
@@ -228,7 +254,7 @@ impl RunFolder {
     fn next_record(&self, results: &mut impl BufRead, line: &mut Vec<u8>) -> Result<Option<Record>, FolderError> {
         line.clear();
         results.read_until(b'\n', line).map_err(|cause| at(&self.path.join(RESULTS))(cause))?;
-        Ok(serde_json::from_slice(line).ok().filter(|_| line.ends_with(b"\n")))
+        Ok(parse(line))
     }
 
     /// Only what came after the last orderly stop can have been torn by a crash.
