@@ -18,6 +18,9 @@ impl Printer<'_> {
         if !self.style.is_on_screen() {
             self.wear();
         }
+        if self.rng.chance(if self.style.is_on_screen() { 0.05 } else { 0.17 }) {
+            self.mottle();
+        }
         if self.rng.chance(if self.style.is_on_screen() { 0.14 } else { 0.01 }) {
             self.hints();
         }
@@ -75,14 +78,14 @@ impl Printer<'_> {
         }
     }
 
-    /// Coarse or crumpled paper: blotches, and short creases with a lit and a shaded side.
+    /// Coarse or crumpled paper, or a theme that imitates it: blotches, and short creases with a lit and a shaded side.
     fn mottle(&mut self) {
         let depth = self.rng.between(0.03, 0.16);
         for _ in 0..self.rng.usize(30..250) {
             let blotch = Ink::grey(self.rng.f32()).faded(depth * self.rng.f32());
             self.canvas.smudge(anywhere(self.rng), self.rng.mostly_low(0.08, 0.7), blotch);
         }
-        for _ in 0..self.rng.usize(..12) {
+        for _ in 0..self.rng.mostly_low(0.0, 40.0) as usize {
             let (start, along) = (anywhere(self.rng), self.rng.direction() * self.rng.mostly_low(0.3, 3.0));
             for (tone, from) in [(0.0, start), (1.0, start + self.rng.direction() * 0.06)] {
                 self.canvas.stroke(&[from, from + along], 0.06, Ink::grey(tone).faded(depth));
@@ -113,9 +116,6 @@ impl Printer<'_> {
             let start = anywhere(self.rng);
             let end = start + self.rng.direction() * self.rng.between(1.5, 5.0);
             self.canvas.stroke(&[start, end], 0.025, print.ink.faded(self.rng.between(0.1, 0.5)));
-        }
-        if self.rng.chance(0.15) {
-            self.mottle();
         }
         if self.rng.chance(0.06) {
             let stain = Ink::solid(Colour::vivid(self.rng)).faded(self.rng.between(0.1, 0.4));

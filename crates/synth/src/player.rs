@@ -69,7 +69,7 @@ impl<'a> Printer<'a> {
             }
         }
         let [noted, erased, corrected] =
-            [0.35, 0.22, 0.3].map(|share| if *wide && rng.chance(share) { rng.mostly_low(0.05, 0.9) } else { 0.0 });
+            [0.35, 0.22, 0.22].map(|share| if *wide && rng.chance(share) { rng.mostly_low(0.05, 0.9) } else { 0.0 });
         // Who has written little has had little to take back.
         let played = (entries as f32 / 20.0).clamp(0.15, 1.0);
         Player {

@@ -1,5 +1,7 @@
 //! Tints cells as papers, apps and highlighters do.
 
+use std::f32::consts::TAU;
+
 use ninefold_sudoku::{Cell, Mark, PerCell, Sheet};
 use ninefold_vision::Point;
 
@@ -42,6 +44,9 @@ impl Printer<'_> {
                     grounds[cell] = tint.on(grounds[cell]);
                 }
             }
+        }
+        if self.rng.chance(if on_screen { 0.04 } else { 0.01 }) {
+            self.ornaments(layout);
         }
         if self.style.clues == Clues::Reversed {
             let (solid, round) = (self.style.print.ink.faded(self.rng.between(0.3, 1.0)), self.rng.chance(0.3));
@@ -91,6 +96,17 @@ impl Printer<'_> {
             if self.rng.chance(ringed) {
                 self.canvas.ring(layout.centre(cell), 0.42, 0.04, ring);
             }
+        }
+    }
+
+    /// The same faint motif in every cell.
+    fn ornaments(&mut self, layout: &Layout) {
+        let (ink, corners) = (self.style.tint(self.rng).faded(0.5), [4, 4, 6, 16][self.rng.usize(..4)]);
+        let (radius, width) = (self.rng.between(0.25, 0.5), self.rng.between(0.03, 0.2));
+        let first = Point::new(radius, 0.0).rotated(self.rng.usize(..2) as f32 * TAU / 8.0);
+        for cell in Cell::all() {
+            let corner = |index: usize| layout.centre(cell) + first.rotated(index as f32 * TAU / corners as f32);
+            self.canvas.stroke(&(0..=corners).map(corner).collect::<Vec<_>>(), width, ink);
         }
     }
 
