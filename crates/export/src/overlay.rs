@@ -16,8 +16,10 @@ const OUTLINE: f32 = 0.07;
 const FRAME: f32 = 0.06;
 /// The side of a digit's tile, in heights of the digit.
 const TILE: f32 = 4.0 / 3.0;
+/// The shares of a tile's width and height that any digit reaches into.
+const INKED: Point = Point::new(0.66, 0.84);
 /// Below this side, in pixels, a shape is sampled four times for each pixel.
-const COARSE: f32 = 24.0;
+const COARSE: f32 = 18.0;
 
 pub(crate) fn draw(image: &mut RgbImage, lattice: &Lattice, reading: &Reading) {
     let (mut pen, digits) = (Pen { image, lattice }, reading.digits.unwrap_or_default());
@@ -50,15 +52,18 @@ impl Pen<'_> {
         static TYPE: LazyLock<GrayImage> = LazyLock::new(|| {
             image::load_from_memory(include_bytes!("../assets/digits.png")).expect("it is valid").into_luma8()
         });
-        let (side, span) = (TYPE.width() as usize, height * TILE);
+        let (side, size) = (TYPE.width() as usize, INKED * (height * TILE));
         let tile = &TYPE.as_raw()[digit.index() * side * side..][..side * side];
         let ink = |at: Point| {
-            let Point { x, y } = at * (side as f32 - 1.01);
-            let (first, across, down) = (y as usize * side + x as usize, x - (x as u8 as f32), y - (y as u8 as f32));
-            let row = |first: usize| f32::from(tile[first]) * (1.0 - across) + f32::from(tile[first + 1]) * across;
-            (row(first) * (1.0 - down) + row(first + side) * down) / 255.0
+            let in_256ths = |at: f32, inked: f32| ((0.5 + (at - 0.5) * inked) * (256 * (side - 1)) as f32) as u32;
+            let (x, y) = (in_256ths(at.x, INKED.x), in_256ths(at.y, INKED.y));
+            let mix = |near: u32, far: u32, place: u32| near * (256 - place % 256) + far * (place % 256);
+            let row = |first: usize| mix(tile[first].into(), tile[first + 1].into(), x);
+            let first = y as usize / 256 * side + x as usize / 256;
+            mix(row(first), row(first + side), y) as f32 * (1.0 / (255 << 16) as f32)
         };
-        self.paint(cell, Quad::rectangle(centre.x - span / 2.0, centre.y - span / 2.0, span, span), colour, ink);
+        let corner = centre - size * 0.5;
+        self.paint(cell, Quad::rectangle(corner.x, corner.y, size.x, size.y), colour, ink);
     }
 
     /// `sides` go clockwise from the top.
@@ -74,20 +79,30 @@ impl Pen<'_> {
     fn paint(&mut self, cell: Cell, part: Quad, colour: [f32; 3], coverage: impl Fn(Point) -> f32) {
         let from_cell = Homography::onto(&self.lattice.cell(cell));
         let quad = part.map(|corner| from_cell.apply(corner));
-        let (to_part, samples) = (Homography::onto(&quad).inverse(), if quad.size() < COARSE { 2 } else { 1 });
-        let offsets: Vec<Point> = (0..samples * samples).map(|index| Point::in_raster(index, samples)).collect();
+        // A part is so small that a step of one pixel is the same everywhere in it.
+        let (to_part, centre) = (Homography::onto(&quad).inverse(), quad.centre());
+        let middle = to_part.apply(centre);
+        let [across, down] = [(1.0, 0.0), (0.0, 1.0)].map(|(x, y)| to_part.apply(centre + Point::new(x, y)) - middle);
+        let samples = if quad.size() < COARSE { 2 } else { 1 };
+        let step = |pixels: Point| across * pixels.x + down * pixels.y;
+        let offsets: Vec<Point> = (0..samples * samples).map(|index| step(Point::in_raster(index, samples))).collect();
         let span = |along: fn(&Point) -> f32, end: u32| {
             let ends = quad.0.iter().map(along);
             ends.clone().fold(f32::MAX, f32::min) as u32..(ends.fold(0.0, f32::max) as u32 + 1).min(end)
         };
-        let is_inside = |at: &Point| (0.0..1.0).contains(&at.x) && (0.0..1.0).contains(&at.y);
         let (rows, columns) = (span(|at| at.y, self.image.height()), span(|at| at.x, self.image.width()));
-        for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
-            let places = offsets.iter().map(|&offset| to_part.apply(Point::new(x as f32, y as f32) + offset));
-            let share = places.filter(is_inside).map(&coverage).sum::<f32>() / offsets.len() as f32;
-            if share > 0.0 {
-                for (tone, ink) in self.image[(x, y)].0.iter_mut().zip(colour) {
-                    *tone = (f32::from(*tone) + (ink - f32::from(*tone)) * share + 0.5) as u8;
+        for y in rows {
+            for x in columns.clone() {
+                let (corner, mut share) = (middle + step(Point::new(x as f32, y as f32) - centre), 0.0);
+                for at in offsets.iter().map(|&offset| corner + offset) {
+                    if (0.0..1.0).contains(&at.x) && (0.0..1.0).contains(&at.y) {
+                        share += coverage(at) / offsets.len() as f32;
+                    }
+                }
+                if share > 0.0 {
+                    for (tone, ink) in self.image[(x, y)].0.iter_mut().zip(colour) {
+                        *tone = (f32::from(*tone) + (ink - f32::from(*tone)) * share + 0.5) as u8;
+                    }
                 }
             }
         }

@@ -31,8 +31,7 @@ pub(crate) struct Rendered {
 pub(crate) fn render(options: &Options, row: &Row, photo: &Decoded) -> anyhow::Result<Rendered> {
     let (key, split) = (row.key(), row.split_name());
     let (lattice, place) = (row.lattice().context("it has no corners")?, format!("{}/{key}", &key[..2]));
-    let straightened =
-        |margin: f32, side: u32| pictures::jpeg(&pictures::straightened(photo.in_colour()?, &lattice, margin, side));
+    let straightened = |margin: f32, side: u32| pictures::straightened(photo.picture()?, &lattice, margin, side);
     let (name, bytes, corners) = match options.format {
         Format::Crops => {
             return Ok(Rendered { files: crops(row, &lattice, photo, options.side(CROP_SIDE))?, corners: None });

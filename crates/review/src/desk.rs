@@ -156,12 +156,12 @@ impl Desk {
     /// A JPEG of the grid straightened, or of the page if it has none.
     pub(crate) fn thumbnail(&self, id: GridId) -> anyhow::Result<Vec<u8>> {
         let page = self.page(id)?;
-        let image = self.photo_of(&page)?.in_colour()?;
+        let photo = self.photo_of(&page)?;
         let outline = self.decisions().and_then(|decisions| Ok(decisions.outline(&page.record(id, &decisions)?)))?;
-        pictures::jpeg(&match outline.map(|corners| Lattice::flat(&corners.0.into())) {
-            Some(lattice) => pictures::straightened(&image, &lattice, THUMBNAIL_MARGIN, THUMBNAIL_SIDE),
-            None => pictures::shrunk(image, THUMBNAIL_SIDE),
-        })
+        match outline.map(|corners| Lattice::flat(&corners.0.into())) {
+            Some(lattice) => pictures::straightened(&photo.picture()?, &lattice, THUMBNAIL_MARGIN, THUMBNAIL_SIDE),
+            None => pictures::jpeg(&pictures::shrunk(photo.in_colour()?, THUMBNAIL_SIDE)),
+        }
     }
 
     /// The grid at these corners, as it reads there. Unless they are `ordered`, it may be another one of the page.

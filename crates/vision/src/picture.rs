@@ -67,7 +67,7 @@ impl Picture {
     }
 
     /// Appends the same view's blue differences, and then its red ones.
-    pub(crate) fn cut_hues(&self, quad: &Quad, side: usize, out: &mut Vec<u8>) {
+    pub fn cut_hues(&self, quad: &Quad, side: usize, out: &mut Vec<u8>) {
         let Some(hues) = &self.hues else { return out.resize(out.len() + 2 * side * side, NEUTRAL) };
         let (quad, (width, height)) = (quad.map(|corner| self.stored(corner)), self.brightness.size());
         for hues in hues.chunk_by(|a, b| a.size() == b.size()) {

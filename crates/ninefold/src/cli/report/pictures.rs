@@ -30,10 +30,10 @@ pub(super) fn picture(
     record: &Record,
     lattice: Option<Crossings>,
 ) -> Option<String> {
-    let photo = photos.of(run, record).ok()?.in_colour().ok()?;
-    let jpeg = pictures::jpeg(&match lattice {
-        Some(lattice) => pictures::straightened(&photo, &lattice.into(), 0.0, SIDE),
-        None => pictures::shrunk(photo, SIDE),
-    });
+    let photo = photos.of(run, record).ok()?;
+    let jpeg = match lattice {
+        Some(lattice) => pictures::straightened(&photo.picture().ok()?, &lattice.into(), 0.0, SIDE),
+        None => pictures::jpeg(&pictures::shrunk(photo.in_colour().ok()?, SIDE)),
+    };
     Some(format!("data:image/jpeg;base64,{}", base64::prelude::BASE64_STANDARD.encode(jpeg.ok()?)))
 }
