@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import commands
 import living
 import million
 import package
@@ -18,6 +19,7 @@ PARTS: dict[str, Callable[[Path, Path], None]] = {
     "photos": photos.kinds,
     "sources": photos.sources,
     "exports": photos.exports,
+    "commands": commands.each,
     "pdf": pages.book,
     "pages": pages.long_tiffs,
     "feeding": photos.feeding,

@@ -113,13 +113,15 @@ def sources(data: Path, scratch: Path) -> None:
 
 
 def exports(data: Path, scratch: Path) -> None:
-    photos = read(data / "eval/newspaper") * 5
-    system.run(write_tar(photos, len(photos), scratch / "photos.tar"))
     cv2.setNumThreads(1)
-    for form in ("imagefolder", "webdataset", "grids", "label-studio", "crops", "overlay"):
-        spent = system.ninefold("export", scratch / "photos.tar-run", "--format", form, "--out", scratch / form)
-        each, yardstick = spent.cpu_seconds / len(photos), recoding(photos, scratch / form)
-        print(f"{form:24}{each * 1e3:8.2f} ms an image, {each / yardstick:6.2f} times decoding and encoding")
+    for name in ("eval/newspaper", "eval/wild", "eval/assistant", "timing/12-megapixel"):
+        photos, archive = read(data / name), scratch / f"{Path(name).name}.tar"
+        system.run(write_tar(photos, len(photos), archive))
+        for form in ("imagefolder", "webdataset", "grids", "label-studio", "crops", "overlay"):
+            out = scratch / f"{archive.stem}-{form}"
+            spent = system.ninefold("export", f"{archive}-run", "--format", form, "--out", out)
+            each, yardstick = spent.cpu_seconds / len(photos), recoding(photos, out)
+            print(f"{name:24}{form:16}{each * 1e3:8.2f} ms an image, {each / yardstick:6.2f} times recoding")
 
 
 def feeding(data: Path, _: Path) -> None:
