@@ -165,6 +165,24 @@ fn an_image_without_a_grid_has_one_record_with_null_fields() {
 }
 
 #[test]
+fn a_ruled_pattern_of_black_cells_is_no_puzzle_but_an_empty_grid_is_one() {
+    let page = |is_black: &dyn Fn(u32) -> bool| {
+        let on_a_line = |at: u32| at.is_multiple_of(30) || at % 90 < 3;
+        let image = image::GrayImage::from_fn(400, 400, |x, y| {
+            let [x, y] = [x, y].map(|at| at.wrapping_sub(60));
+            let is_inked = x < 273 && y < 273 && (on_a_line(x) || on_a_line(y) || is_black(y / 30 * 9 + x / 30));
+            [if is_inked { 0 } else { 255 }].into()
+        });
+        column(&read(&encoded(&image.into(), ImageFormat::Png)), "status")
+    };
+    assert_eq!(page(&|_| false), ["review"]);
+    for seed in 0..6 {
+        let clues = printed(seed, 20 + 3 * seed as usize).0.givens;
+        assert_eq!(page(&|cell| clues[Cell::new(cell as usize)].is_some()), ["no_grid"], "seed {seed}");
+    }
+}
+
+#[test]
 fn the_printed_grid_tells_the_four_kinds_of_digit_apart_without_colour() {
     let scratch = Scratch::new();
     scratch.write("photo.jpg", example("mistakes.jpg"));

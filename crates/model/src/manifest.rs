@@ -74,6 +74,8 @@ pub enum PageInput {
     Digits,
     /// The colours of the ground and of the ink, and the weight of the strokes.
     Colours,
+    /// The digit that the solution of the print has in the cell, as nine flags. None is set if it has no single solution.
+    Solution,
     /// The careful network's, or zeros where it has not looked.
     Features,
 }

@@ -13,7 +13,8 @@ use crate::reading::{GRID_TILE, SPOT_SCALE, UNKNOWN};
 /// A row's fields are given as NumPy takes them. `null` stands for the shape of the network's input.
 pub fn layout() -> Value {
     let (places, view) = (LOCATOR_SIDE / TRACER_STRIDE, json!(["pixels", "u1", [LOCATOR_SIDE, LOCATOR_SIDE]]));
-    let page_parts = [PageInput::Summary, PageInput::Digits, PageInput::Colours].map(|part| page_part_width(part, 0));
+    let page_parts = [PageInput::Summary, PageInput::Digits, PageInput::Colours, PageInput::Solution];
+    let page_parts = page_parts.map(|part| page_part_width(part, 0));
     json!({
         "classes": Mark::CLASSES,
         "poses": POSES,

@@ -48,7 +48,10 @@ fn sheet(rng: &mut Rng, purpose: Purpose) -> Sheet {
         1..5 => rng.between(0.45, 0.7),
         _ => rng.between(0.22, 0.45),
     };
-    let filled = [0.0, 0.0, rng.mostly_low(0.02, 0.1), rng.f32(), rng.f32(), rng.f32(), 1.0, 1.0][rng.usize(..8)];
+    let begun = rng.mostly_low(0.02, 0.1);
+    let shares = [0.0, 0.0, begun, rng.f32(), rng.f32(), rng.f32(), 1.0, 1.0, begun];
+    // The page network sets the odds that a lone mark is a player's first digit.
+    let filled = shares[rng.usize(..if purpose == Purpose::Weighing { 9 } else { 8 })];
     Sheet::from_fn(|_| match (rng.chance(clues), rng.chance(filled)) {
         (true, _) => Mark::Clue(rng.any_digit()),
         (false, true) => Mark::Entry(rng.any_digit()),
@@ -58,7 +61,7 @@ fn sheet(rng: &mut Rng, purpose: Purpose) -> Sheet {
 
 /// A photo from the whole of the generator's range.
 pub fn generated(studio: &Studio, rng: &mut Rng, purpose: Purpose) -> anyhow::Result<Example> {
-    let (close, apps) = (purpose != Purpose::Locating, if purpose == Purpose::Weighing { 0.45 } else { 0.28 });
+    let (close, apps) = (purpose != Purpose::Locating, if purpose == Purpose::Weighing { 0.5 } else { 0.28 });
     let (count, size) = match rng.usize(..100) {
         0..10 if close => (1, rng.u32(130..260)),
         _ if close => (1, rng.u32(260..480)),
@@ -72,7 +75,7 @@ pub fn generated(studio: &Studio, rng: &mut Rng, purpose: Purpose) -> anyhow::Re
         // Yesterday's solution.
         sheets[1] = Sheet::from_fn(|_| Mark::Clue(rng.any_digit()));
     }
-    let (wide, covered) = (rng.chance(0.92), rng.chance(0.08));
+    let (wide, covered) = (rng.chance(if purpose == Purpose::Weighing { 0.8 } else { 0.92 }), rng.chance(0.08));
     let look = Look { size, perspective: if close { 0.7 } else { 1.0 }, blur: 1.0, wide, covered, close, apps };
     let photo = studio.photo(rng, &sheets, &look);
     let grids = photo.grids.into_iter().map(|grid| TrueGrid {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ninefold_model::log_sum_exp;
-use ninefold_sudoku::{Cell, Mark};
+use ninefold_sudoku::{Candidates, Cell, Grid, Mark, Sheet};
 
 use crate::{Homography, Lattice, Point, Quad, Tones};
 
@@ -25,6 +25,14 @@ pub(crate) const QUICK_OUTPUTS: usize = CAREFUL_OUTPUTS + POSES + 3;
 const MAX_VOTE: f32 = 4.0;
 /// The classes that are blank, clues and entries.
 pub(crate) const KINDS: [Range<usize>; 3] = [0..1, 1..10, 10..Mark::CLASSES];
+
+/// Far more guesses than any published puzzle takes.
+const MAX_GUESSES: u64 = 20_000;
+
+/// If it has just one.
+pub(crate) fn solution_of_the_print(sheet: &Sheet) -> Option<Grid> {
+    Candidates::from(&sheet.givens()).solve_within(MAX_GUESSES)?.unique()
+}
 
 #[derive(Clone, Debug)]
 pub struct CellScores {

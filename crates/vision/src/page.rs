@@ -1,14 +1,15 @@
 //! Weighs each cell against the rest of its page. A faint mark is an answer among faint answers and an erasure
 //! among strong ones; a small digit is a candidate only beside larger ones; the page's digits fall into clues and entries
-//! by their colour, weight and style; and whether a stroke is a 1 or a 7 is told by the writer's other 1s and 7s.
+//! by their colour, weight and style; and whether a stroke is a 1 or a 7 is told by the writer's other 1s and 7s,
+//! which the solution of the print helps to pick out.
 //!
 //! The page network is not told where a cell lies, and learns from pages of random digits, so it cannot learn the rules.
 
 use ninefold_model::runtime::Runtime;
 use ninefold_model::{Bundle, Manifest, PageInput, PageOutput, log_sum_exp};
-use ninefold_sudoku::{Cell, Mark, PerCell};
+use ninefold_sudoku::{Cell, Digit, Mark, PerCell, Sheet};
 
-use crate::cells::KINDS;
+use crate::cells::{KINDS, solution_of_the_print};
 use crate::network::Network;
 use crate::{CellScores, Lattice, NetworkError, Picture, typeface};
 
@@ -18,7 +19,7 @@ const SUMMARY: usize = 16;
 pub fn page_part_width(part: PageInput, features: usize) -> usize {
     match part {
         PageInput::Summary => SUMMARY,
-        PageInput::Digits | PageInput::Colours => 9,
+        PageInput::Digits | PageInput::Colours | PageInput::Solution => 9,
         PageInput::Features => features,
     }
 }
@@ -26,6 +27,8 @@ pub fn page_part_width(part: PageInput, features: usize) -> usize {
 /// The row of each cell, as the manifest's page network takes it.
 pub fn page_input(manifest: &Manifest, picture: &Picture, lattice: &Lattice, cells: &PerCell<CellScores>) -> Vec<f32> {
     let (unlikeness, mut rows) = (typeface::unlikeness(picture, lattice, cells), Vec::new());
+    let solution =
+        solution_of_the_print(&Sheet::from_fn(|cell| Mark::likeliest(&cells[cell].logits))).unwrap_or_default();
     for (cell, scores) in cells.iter() {
         for part in &manifest.page.takes {
             match (part, &scores.study) {
@@ -33,6 +36,9 @@ pub fn page_input(manifest: &Manifest, picture: &Picture, lattice: &Lattice, cel
                 (PageInput::Digits, _) => rows.extend(digits(scores)),
                 (PageInput::Colours, _) => {
                     rows.extend([scores.tones.ground, scores.tones.ink, scores.tones.strokes].as_flattened())
+                }
+                (PageInput::Solution, _) => {
+                    rows.extend(Digit::all().map(|digit| f32::from(solution[cell] == Some(digit))))
                 }
                 (PageInput::Features, Some(features)) => rows.extend(features),
                 (PageInput::Features, None) => rows.resize(rows.len() + manifest.careful.features, 0.0),

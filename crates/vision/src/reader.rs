@@ -5,9 +5,9 @@ use std::slice;
 
 use ninefold_model::runtime::Runtime;
 use ninefold_model::{Bundle, Manifest, SecondLook};
-use ninefold_sudoku::{Candidates, Cell, Mark, PerCell, Sheet, check};
+use ninefold_sudoku::{Cell, Mark, PerCell, Sheet, check};
 
-use crate::cells::{CAREFUL_OUTPUTS, Pose, QUICK_OUTPUTS};
+use crate::cells::{CAREFUL_OUTPUTS, Pose, QUICK_OUTPUTS, solution_of_the_print};
 use crate::classifier::Classifier;
 use crate::page::PageNetwork;
 use crate::viewer::Viewer;
@@ -26,8 +26,9 @@ const CLASH: f32 = 1.5;
 const MAYBE_HIDDEN: f32 = -2.0;
 /// The logit of being hidden that a cell gets when the middle of it is outside the picture.
 const OUT_OF_FRAME: f32 = 20.0;
-/// Far more guesses than any published puzzle takes.
-const MAX_GUESSES: u64 = 20_000;
+/// A grid is a crossword or a block of pattern if it has fewer digits than the first number, and as many cells as the second
+/// that are darker or lighter than most by so many levels.
+const PATTERN: (usize, usize, f32) = (4, 6, 70.0);
 
 /// One grid, as perception saw it.
 #[derive(Clone, Debug)]
@@ -41,6 +42,15 @@ pub struct Sighting {
     pub orientation: f32,
     /// The picture shows the page as a mirror would. The cells are read as the page has them.
     pub mirrored: bool,
+}
+
+impl Sighting {
+    fn is_a_pattern(&self) -> bool {
+        let digits = self.cells.values().filter(|scores| Mark::likeliest(&scores.logits) != Mark::Blank).count();
+        let mut tones = self.cells.map(|scores| scores.tones.mean).0;
+        let usual = *tones.select_nth_unstable_by(Cell::COUNT / 2, f32::total_cmp).1;
+        digits < PATTERN.0 && tones.iter().filter(|&tone| (tone - usual).abs() > PATTERN.2).count() >= PATTERN.1
+    }
 }
 
 /// Holds one set of networks, for any number of threads.
@@ -98,7 +108,8 @@ impl GridReader {
         }
         self.turn_upright(&mut drafts)?;
         let mut sightings = self.sight(drafts)?.into_iter();
-        Ok(counts.into_iter().map(|count| sightings.by_ref().take(count).collect()).collect())
+        let of_picture = |count| sightings.by_ref().take(count).filter(|grid| !grid.is_a_pattern()).collect();
+        Ok(counts.into_iter().map(of_picture).collect())
     }
 
     /// The grid whose corners a person has pointed out, clockwise. The digits decide which is the top left, unless it
@@ -257,8 +268,8 @@ impl<'a> Draft<'a> {
     /// that clash and all that are less than certain.
     fn cells_that_the_rules_doubt(&self, sure: &SecondLook) -> PerCell<bool> {
         let sheet = Sheet::from_fn(|cell| Mark::likeliest(&self.scored(cell).logits));
-        let (digits, solutions) = (sheet.digits(), Candidates::from(&sheet.givens()).solve_within(MAX_GUESSES));
-        if let Some(solution) = solutions.and_then(|found| found.unique()) {
+        let digits = sheet.digits();
+        if let Some(solution) = solution_of_the_print(&sheet) {
             return PerCell::from_fn(|cell| digits[cell].is_some() && digits[cell] != solution[cell]);
         }
         let mut doubts = PerCell::from_fn(|cell| self.scored(cell).leads().0 < sure.against_the_rules);
