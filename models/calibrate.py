@@ -19,9 +19,9 @@ GENERATED_SETS = {
     "wide-mistake": ["--count=500", "--mistakes=1", *WIDE],
     "improper": ["--count=400", "--improper", *WIDE],
 }
-# Scaling that is fitted to the cells of these hard pages casts doubt on clear ones, and solves fewer grids for as many
-# wrong ones. The share of the solved that may be wrong is above the command's default, since archives are easier.
-OPTIONS = ["--scaling=unchanged", "--max-wrong=0.0025"]
+# Vector scaling leaves fewer of these photos wrong than a temperature alone, or none. The share of the solved that may
+# be wrong is above the command's default, since archives are easier.
+OPTIONS = ["--scaling=vector", "--max-wrong=0.002"]
 # What `calibrate` leaves as it is; models/README.md gives the reasons.
 JUDGED = {
     "wildcard": 0.793,

@@ -8,6 +8,7 @@ dependencies:
   - pip:
       - huggingface_hub==2.9.0
       - onnx==1.24.0
+      - onnxruntime==1.32.0
       - pillow==13.1.0
       - pyarrow==27.0.0
       - safetensors==0.8.0

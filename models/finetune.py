@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import exporting
 import fit
 import labels
 from fit import Course
@@ -55,7 +56,8 @@ def finetune(run: str, label_file: str | None, out: Path, steps: int, work: Path
         cut(work / "own", [name], range(passes), bundle, "labelled", own)
         cut(work / "generated", [name], range(2 * steps), bundle, "generated")
         course = Course(steps, batch, {"own": OWN_SHARE}, RATE)
-        fit.export(name, fit.fit(name, course, work, start=ROOT / f"models/weights/{name}.pt"), bundle)
+        exporting.export(name, fit.fit(name, course, work, start=ROOT / f"models/weights/{name}.pt"), bundle)
+        exporting.round_to_integers(name, bundle, work / f"generated.{name}")
     ninefold("run", work / "photos/validation", "--model", bundle, "--out", work / "run")
     truth = labels.write(held_out, work / "held-out.csv")
     ninefold("calibrate", work / "run", "--labels", truth, "--trained-on", own, "--out", out)

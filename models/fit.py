@@ -1,7 +1,6 @@
 """Trains one network, with checkpoints, and exports it to ONNX."""
 
 import time
-import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,20 +29,25 @@ class Course:
     rate: float = 4e-3
 
 
+def load(name: str, weights: Path | None) -> nn.Module:
+    torch.manual_seed(0)
+    network = networks.build(name)
+    if weights:
+        network.load_state_dict(torch.load(weights))
+    return network
+
+
 def fit(name: str, course: Course, work: Path, start: Path | None = None) -> nn.Module:
     """Starts from the weights in `start`, if any, or goes on from its checkpoint."""
     # Layers this small gain little from more threads, and a busy machine makes those wait for each other.
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    torch.manual_seed(0)
     shares = {"generated": 1 - sum(course.shares.values()), **course.shares}
     files = [(work / f"{stem}.{name}", share) for stem, share in shares.items()]
     checkpoint = work / f"{name}.pt"
     with device():
-        network = networks.build(name).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network = load(name, start).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         optimiser = Muon(network)
-        if start:
-            network.load_state_dict(torch.load(start))
         if (done := int(restore(checkpoint, network, optimiser))) < course.steps:
             mixture, rate = Mixture(files), torch.zeros(())
 
@@ -118,21 +122,3 @@ def restore(checkpoint: Path, network: nn.Module, optimiser: torch.optim.Optimiz
     network.load_state_dict(weights)
     optimiser.load_state_dict(moments)
     return float(progress)
-
-
-def export(name: str, network: nn.Module, bundle: Path) -> None:
-    write_onnx(network, {"input": networks.example_input(name)}, ["scores"], bundle / f"{name}.onnx")
-
-
-def write_onnx(network: nn.Module, examples: dict[str, Tensor], outputs: list[str], path: Path) -> None:
-    with warnings.catch_warnings(action="ignore"):  # the newer exporter writes this machine's paths into the file
-        torch.onnx.export(
-            network,
-            tuple(examples.values()),
-            path,
-            input_names=list(examples),
-            output_names=outputs,
-            dynamic_axes={name: {0: "batch"} for name in [*examples, *outputs]},
-            opset_version=17,
-            dynamo=False,
-        )

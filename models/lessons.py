@@ -10,6 +10,7 @@ from torch.nn import functional
 from constants import constant
 from crops import Batch, relit, relit_cells
 from layout import CLASSES, PLACES, POSES, SPOT_SCALE, TRACER_MARGIN, UNKNOWN
+from page_network import Page
 
 Losses = dict[str, Tensor]
 Lesson = Callable[[nn.Module, Batch], Losses]
@@ -150,13 +151,48 @@ def careful(network: nn.Module, rows: Batch) -> Losses:
     return cell_losses(run(network, relit_cells(pixels)), labels, torch.ones((), dtype=torch.bool))
 
 
+def for_each(pages: Tensor) -> Tensor:
+    """A random number from 0 to 1."""
+    return torch.rand(len(pages), 1)
+
+
+def solutions(classes: Tensor, handwritten: Tensor) -> Tensor:
+    """Pages of random digits have no solution, so one is made up: it agrees with the entries, but for some mistakes."""
+    is_entry, digits = (classes >= 10) & (classes < CLASSES), (classes - 1) % 9
+    mistakes = torch.where(for_each(classes) < 0.4, 0, 1 + 6 * for_each(classes) ** 3)
+    is_wrong = (torch.rand(classes.shape) * (is_entry.sum(1, keepdim=True) + 1) < mistakes) | (for_each(classes) < 0.02)
+    shifts = torch.randint(1, 9, classes.shape) * (is_wrong | (classes == 0) | (classes >= CLASSES))
+    # A player who has one digit wrong often has it wrong in the same way elsewhere.
+    is_repeated = (digits == (45 * for_each(classes)).long()) & (torch.rand(classes.shape) < 0.4)
+    shifts = torch.where(is_repeated, 1 + (8 * for_each(classes)).long(), shifts)
+    has_no_print = ((classes < 10) & (handwritten == 1)).any(1, keepdim=True) | (for_each(classes) < 0.12)
+    return (((digits + shifts) % 9)[..., None] == torch.arange(9)) & ~has_no_print[..., None]
+
+
+def with_a_quirk(digits: Tensor, classes: Tensor, handwritten: Tensor) -> Tensor:
+    """Many people write one digit much as others write another, but the data has few writers. So on some pages, each
+    cell with one digit is made to look more like whatever those cells look like next."""
+    odd = (30 * for_each(classes)).long()
+    is_odd = (((classes - 1) % 9 == odd) & (handwritten == 1))[..., None]
+    next_best = ((digits * is_odd).sum(1) - 1e6 * (torch.arange(9) == odd)).argmax(-1, keepdim=True)
+    return (digits + is_odd * (10 * for_each(classes) * (torch.arange(9) == next_best))[:, None]).log_softmax(-1)
+
+
 def page(network: nn.Module, rows: Batch) -> Losses:
-    cells, labels = rows["cells"].float(), rows["labels"].long()
-    (classes, handwritten, hidden), said = labels.flatten(0, 1).unbind(1), network(cells).flatten(0, 1)
+    summary, digits, colours, _, features = rows["cells"].float().split(Page.PARTS, dim=-1)  # type: ignore[no-untyped-call]
+    classes, handwritten, hidden = rows["labels"].long().unbind(-1)
+    told = [summary, with_a_quirk(digits, classes, handwritten), colours, solutions(classes, handwritten), features]
+    said, classes = network(torch.cat(told, dim=-1)).flatten(0, 1), classes.flatten()
+    logits, is_known, has_digit = said[:, :CLASSES], (classes != UNKNOWN).float(), classes > 0
+    in_either_role = torch.where(has_digit, CLASSES + (classes - 1) % 9, 0)
+    presences = torch.where(classes == UNKNOWN, UNKNOWN, has_digit.long())
+    # Roles are often unclear, and would drown out the rarer doubts about digits, which matter more.
     return {
-        "class": 81 * weighted_mean(class_losses(said[:, :CLASSES], classes), (classes != UNKNOWN).float()),
-        "handwritten": 8 * flag_loss(said[:, CLASSES], handwritten),
-        "hidden": 40 * flag_loss(said[:, CLASSES + 1], hidden),
+        "class": 81 * weighted_mean(class_losses(logits, classes), is_known),
+        "digit": 160 * weighted_mean(class_losses(logits, in_either_role), is_known),
+        "presence": 160 * flag_loss(logits[:, 1:].logsumexp(-1) - logits[:, 0], presences),
+        "handwritten": 8 * flag_loss(said[:, CLASSES], handwritten.flatten()),
+        "hidden": 60 * flag_loss(said[:, CLASSES + 1], hidden.flatten()),
     }
 
 

@@ -15,6 +15,23 @@ def conv(before: int, after: int, stride: int = 1, size: int = 3, padded: bool =
     return nn.Sequential(nn.Conv2d(before, after, size, stride, padding, bias=False), nn.BatchNorm2d(after), nn.ReLU())
 
 
+class Surroundings(nn.Module):
+    """The means of squares of `reach` pixels, interpolated back to every pixel. ONNX Runtime does that far sooner as
+    products of matrices than by pooling and resizing."""
+
+    def __init__(self, reach: int) -> None:
+        super().__init__()
+        squares = torch.eye(LOCATOR_SIDE // reach)
+        spread = functional.interpolate(squares[None], scale_factor=reach, mode="linear")[0]
+        self.register_buffer("spread", spread, persistent=False)
+        self.register_buffer("pool", squares.repeat_interleave(reach, dim=1) / reach, persistent=False)
+
+    def forward(self, values: Tensor) -> Tensor:
+        pool, spread = self.get_buffer("pool"), self.get_buffer("spread")
+        with torch.autocast(values.device.type, enabled=False):
+            return spread.T @ (pool @ values @ pool.T) @ spread
+
+
 class Hourglass(nn.Module):
     """From a 128-pixel view to `channels` numbers for each of 16 by 16 places, each of which sees the whole view.
 
@@ -29,14 +46,12 @@ class Hourglass(nn.Module):
         self.middle_again = conv(48, 32)
         self.fine_again = conv(32, 32)
         self.head = nn.Conv2d(32, channels, 1)
+        self.close, self.wide = Surroundings(8), Surroundings(16)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        def nearby(values: Tensor, reach: int) -> Tensor:
-            return functional.interpolate(functional.avg_pool2d(values, reach), scale_factor=reach, mode="bilinear")
-
         # Contrast is judged locally, so that faint lines count as much in a shadow as in the sun.
-        detail = pixels.float() - nearby(pixels.float(), 8)
-        fine = self.fine(detail / (nearby(detail.abs(), 16) + 2))
+        detail = pixels.float() - self.close(pixels.float())
+        fine = self.fine(detail / (self.wide(detail.abs()) + 2))
         middle = self.middle(fine)
         middle = self.middle_again(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
         fine = self.fine_again(fine + functional.interpolate(middle, scale_factor=2))
@@ -95,7 +110,10 @@ SPECS: dict[str, dict[str, Any]] = {
     "tracer": {"side": LOCATOR_SIDE},
     "quick": {"side": 24, "planes": CELL},
     "careful": {"side": 32, "planes": CELL, "features": FEATURES},
-    "page": {"takes": ["summary", "digits", "colours", "features"], "gives": ["classes", "handwritten", "hidden"]},
+    "page": {
+        "takes": ["summary", "digits", "colours", "solution", "features"],
+        "gives": ["classes", "handwritten", "hidden"],
+    },
 }
 
 
@@ -116,10 +134,11 @@ def build(name: str) -> nn.Module:
 def input_shape(name: str) -> tuple[int, ...]:
     """Of one item."""
     if name == "page":
-        return 81, Page.INPUTS
+        return 81, sum(Page.PARTS)
     spec, views = SPECS[name], 2 if name == "careful" else 1
     return views * len(spec.get("planes", ["grey"])), spec["side"], spec["side"]
 
 
 def example_input(name: str) -> Tensor:
-    return torch.zeros(2, *input_shape(name), dtype=torch.float32 if name == "page" else torch.uint8)
+    items, element = (1, torch.float32) if name == "page" else (2, torch.uint8)
+    return torch.zeros(items, *input_shape(name), dtype=element)

@@ -8,13 +8,14 @@ from torch.nn import functional
 from constants import constant
 from layout import PAGE_PARTS
 
-SUMMARY, DIGITS, COLOURS = PAGE_PARTS
+SUMMARY, DIGITS, COLOURS, SOLUTION = PAGE_PARTS
 FEATURES = 128
 WIDTH = 48
 HEADS = 3
 CONTEXT = 4
 LOOKS = SUMMARY + 2 * 14 + 3
 MEASURES = 3
+FAITH = 4.0  # in nats: how much likelier a neighbour is taken to show its digit of the solution
 
 # Bounds on each number of the summary, which also scale it. Past them, more says nothing more.
 LOW = (-14, -14, -14, 0, -10, -10, 0, 0, -2, -0.3, -0.3, -1.9, -5, -5, -5.5, 2)
@@ -23,6 +24,11 @@ HIDDEN, SEEN_CAREFULLY = 5, 6
 # The least logit of being a digit that is left to handwriting which the cell networks take for one. Generated pages
 # have more stray marks than lone entries, so the network would learn to dismiss a player's first digit.
 BENEFIT_OF_DOUBT = -2.5
+
+
+def transposed(matrices: Tensor) -> Tensor:
+    """The exporter does not know `mT`."""
+    return matrices.transpose(-2, -1)
 
 
 def looks(summary: Tensor, colours: Tensor, has_digit: Tensor) -> Tensor:
@@ -43,11 +49,12 @@ def looks(summary: Tensor, colours: Tensor, has_digit: Tensor) -> Tensor:
         4 * summary[..., 11:12] + 3,
     ]
     figures = torch.cat(own, dim=-1)
-    usual = has_digit.transpose(1, 2) @ figures / (has_digit.sum(1, keepdim=True) + 0.1)
-    empty = (1 - has_digit).transpose(1, 2) @ ground / ((1 - has_digit).sum(1, keepdim=True) + 0.01)
-    shading = (ground - empty) * (1 - has_digit).sum(1, keepdim=True).clamp(max=1) / 10
-    apart_from_the_rest = torch.cat([3 * (figures - usual), shading], dim=-1)
-    return torch.cat([scaled, figures, apart_from_the_rest / (1 + apart_from_the_rest.abs() / 4)], dim=-1)
+    is_empty = 1 - has_digit
+    empties = is_empty.sum(-2, keepdim=True)
+    usual = transposed(has_digit) @ figures / (81.1 - empties)
+    shading = (ground - transposed(is_empty) @ ground / (empties + 0.01)) * (empties.clamp(max=1) / 10)
+    apart_from_the_rest = torch.cat([(figures - usual) * (3 / 4), shading / 4], dim=-1)
+    return torch.cat([scaled, figures, 4 * functional.softsign(apart_from_the_rest)], dim=-1)
 
 
 class Kin(nn.Module):
@@ -58,11 +65,11 @@ class Kin(nn.Module):
         self.head = nn.Linear(LOOKS - SUMMARY, MEASURES * 4, bias=False)
 
     def forward(self, figures: Tensor, has_digit: Tensor) -> Tensor:
-        places = self.head(figures).reshape(-1, 81, MEASURES, 4).transpose(1, 2)
+        places = self.head(figures).reshape(*figures.shape[:-1], MEASURES, 4).transpose(-3, -2)
         squares, ones = places.square().sum(-1, keepdim=True), torch.ones_like(places[..., :1])
-        nearness = torch.cat([2 * places, -squares, -ones], -1) @ torch.cat([places, ones, squares], -1).transpose(2, 3)
-        counts = nearness.clamp(min=-20).exp() @ torch.cat([has_digit, 1 - has_digit], dim=-1)[:, None]
-        return ((counts + 0.5).log() - 2).transpose(1, 2).flatten(2)
+        nearness = torch.cat([2 * places, -squares, -ones], -1) @ transposed(torch.cat([places, ones, squares], -1))
+        counts = nearness.clamp(min=-20).exp() @ torch.cat([has_digit, 1 - has_digit], dim=-1).unsqueeze(-3)
+        return ((counts + 0.5).log() - 2).transpose(-3, -2).flatten(-2)
 
 
 class Comparison(nn.Module):
@@ -77,39 +84,48 @@ class Comparison(nn.Module):
         )
 
     def forward(self, cells: Tensor) -> Tensor:
-        query, key, value = self.asks(cells).reshape(-1, 81, 3, HEADS, WIDTH // HEADS).permute(2, 0, 3, 1, 4).unbind(0)
-        heard = functional.scaled_dot_product_attention(query, key, value, scale=0.25)
-        cells = cells + self.hears(heard.transpose(1, 2).reshape(-1, 81, WIDTH))
+        query, key, value = self.asks(cells).reshape(*cells.shape[:-1], 3 * HEADS, -1).transpose(-3, -2).chunk(3, -3)
+        heard = (0.25 * query @ transposed(key)).softmax(-1) @ value
+        cells = cells + self.hears(heard.transpose(-3, -2).reshape(cells.shape))
         thought: Tensor = cells + self.thinks(cells)
         return thought
 
 
 class Likeness(nn.Module):
-    """Weighs each digit by how like the cell is to the page's other handwriting that shows that digit. All nine
-    digits share its weights."""
+    """Weighs each digit by how like the cell is to the page's other handwriting: to what seems to show that digit, and
+    to what should show it by the solution. A cell is never told its own digit of the solution, or a mistake would be
+    read as that. All nine digits share the weights."""
+
+    EVIDENCE = 9
 
     def __init__(self) -> None:
         super().__init__()
         self.shape = nn.Linear(FEATURES, 40)
-        self.head = nn.Sequential(nn.Linear(6 + CONTEXT, 24), nn.ReLU(), nn.Linear(24, 1))
-        self.register_buffer("others", 1 - torch.eye(81), persistent=False)
+        self.head = nn.Sequential(nn.Linear(self.EVIDENCE + CONTEXT, 32), nn.ReLU(), nn.Linear(32, 2))
+        self.register_buffer("itself", -40 * torch.eye(81), persistent=False)
 
-    def forward(self, digits: Tensor, features: Tensor, written: Tensor, context: Tensor) -> Tensor:
-        shapes, shown = functional.normalize(self.shape(features), dim=-1), digits.exp() * written
-        near = (6 * (shapes @ shapes.transpose(1, 2) - 1)).exp() * self.get_buffer("others")
-        count = shown.sum(1, keepdim=True) - shown
-        known = count / (count + 0.5)
-        likeness = ((near @ shown + 1e-4) / (count + 0.05)).log() / 3 + 1
-        best = likeness.amax(-1, keepdim=True)
-        own = digits.clamp(min=-20) / 5
-        evidence = [own, own.clamp(min=-0.6) * 3, known, likeness * known, (likeness - best) * known, count / 5]
-        stacked = torch.cat([torch.stack(evidence, dim=-1), context[:, :, None].expand(-1, -1, DIGITS, -1)], dim=-1)
-        weighed: Tensor = (digits + 2 * written * self.head(stacked)[..., 0]).log_softmax(-1)
-        return weighed
+    def forward(self, digits: Tensor, solution: Tensor, features: Tensor, written: Tensor, context: Tensor) -> Tensor:
+        """The log-probability of each digit, plus a shift to the logit of there being one."""
+        shapes = functional.normalize(self.shape(features), dim=-1)
+        near = (6 * shapes @ transposed(shapes) + (self.get_buffer("itself") - 6)).exp()
+
+        def kinship(near: Tensor, shown: Tensor) -> list[Tensor]:
+            count = shown.sum(-2, keepdim=True) - shown
+            known, likeness = count / (count + 0.5), ((near @ shown + 1e-4) / (count + 0.05)).log() / 3 + 1
+            return [known, likeness * known, (likeness - likeness.amax(-1, keepdim=True)) * known, count / 5]
+
+        own, seeming = digits.clamp(min=-20) / 5, (digits + FAITH * solution).softmax(-1)
+        evidence = [own, own.clamp(min=-0.6) * 3, *kinship(near, seeming * written)]
+        evidence += kinship(near * near, solution * written)[:3]
+        rows = [torch.stack(evidence, dim=-1), context.unsqueeze(-2).expand(*digits.shape, -1)]
+        said = self.head(torch.cat(rows, dim=-1).reshape(-1, self.EVIDENCE + CONTEXT)).T.reshape(2, *digits.shape)
+        weighed = (digits + 2 * written * said[0]).log_softmax(-1)
+        shifted: Tensor = weighed + (weighed.exp() * said[1]).sum(-1, keepdim=True)
+        return shifted
 
 
 class Page(nn.Module):
-    INPUTS = SUMMARY + DIGITS + COLOURS + FEATURES
+    PARTS = (*PAGE_PARTS, FEATURES)
 
     def __init__(self) -> None:
         super().__init__()
@@ -120,8 +136,12 @@ class Page(nn.Module):
         self.head = nn.Linear(WIDTH, 4 + CONTEXT)
         self.likeness = Likeness()
 
-    def forward(self, cells: Tensor) -> Tensor:
-        summary, digits, colours, features = cells.split([SUMMARY, DIGITS, COLOURS, FEATURES], dim=-1)  # type: ignore[no-untyped-call]
+    def forward(self, pages: Tensor) -> Tensor:
+        # It is exported for one page, on whose matrices ONNX Runtime can fuse the layers.
+        return self.weigh(pages[0])[None] if len(pages) == 1 else self.weigh(pages)
+
+    def weigh(self, cells: Tensor) -> Tensor:
+        summary, digits, colours, solution, features = cells.split(self.PARTS, dim=-1)  # type: ignore[no-untyped-call]
         blank, printed, written = summary[..., :1], summary[..., 1:2], summary[..., 2:3]
         presence, by_hand = summary[..., 1:3].logsumexp(-1, keepdim=True) - blank, (written - printed).clamp(-10, 10)
         has_digit, seen = presence.sigmoid(), summary[..., SEEN_CAREFULLY : SEEN_CAREFULLY + 1]
@@ -138,7 +158,8 @@ class Page(nn.Module):
         presence, entry, by_hand = presence + 3 * said[..., :1], 4 * said[..., 1:2], by_hand + 3 * said[..., 2:3]
         if not self.training:
             presence = presence.maximum(least)
-        digits = presence + self.likeness(digits, features, has_digit * by_hand.sigmoid() * seen, said[..., 4:])
-        roles = [digits - functional.softplus(entry), digits - functional.softplus(-entry)]
+        written = has_digit * by_hand.sigmoid() * seen
+        digits = presence + self.likeness(digits, solution, features, written, said[..., 4:])
+        as_clue = digits - functional.softplus(entry)
         hidden = summary[..., HIDDEN : HIDDEN + 1].clamp(-12, 12) + 3 * said[..., 3:4]
-        return torch.cat([torch.zeros_like(presence), *roles, by_hand, hidden], dim=-1)
+        return torch.cat([torch.zeros_like(presence), as_clue, as_clue + entry, by_hand, hidden], dim=-1)

@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 
 import calibrate
+import exporting
 import fit
 import glyphs
 import labels
@@ -23,6 +24,7 @@ from product import ROOT, cut
 class Stage:
     """Networks that learn from the same photos: generated ones by their seeds, and passes over the real ones."""
 
+    name: str
     courses: dict[str, Course]
     seeds: range
     passes: int
@@ -30,21 +32,28 @@ class Stage:
 
 
 REAL_PAGES = {"newspaper": 0.05, "newspaper-filled": 0.03, "calendar": 0.04}
-REAL_DOUBTS = {"newspaper": 0.01, "newspaper-filled": 0.06, "calendar": 0.02, "rule-breaking": 0.06}
+REAL_DOUBTS = {"newspaper": 0.015, "newspaper-filled": 0.05, "calendar": 0.02, "rule-breaking": 0.05}
+REAL_CELLS = {"newspaper": 0.06, "newspaper-filled": 0.03, "calendar": 0.04, "rule-breaking": 0.01}
 REAL_GRIDS = {"newspaper": 0.03, "newspaper-filled": 0.02, "calendar": 0.03, "rule-breaking": 0.02}
-# Each stage's crops are cut with the networks of the stages before.
+# Each stage's crops are cut with the networks of the stages before, and each network goes on from where those left it.
 STAGES = [
     Stage(
+        "scenes",
         {
             "quick": Course(16_000, 256, REAL_PAGES),
-            "finder": Course(9_000, 32, REAL_PAGES),
+            "finder": Course(15_000, 32, REAL_PAGES),
             "tracer": Course(9_000, 32, REAL_PAGES),
         },
         range(28_000),
         10,
     ),
-    Stage({"careful": Course(20_000, 128, REAL_DOUBTS)}, range(400_000, 445_000), 20),
-    Stage({"page": Course(14_000, 24, REAL_GRIDS)}, range(500_000, 545_000), 3, hands="page"),
+    Stage(
+        "cells",
+        {"careful": Course(24_000, 128, REAL_DOUBTS, 3e-3), "quick": Course(26_000, 256, REAL_CELLS, 3e-3)},
+        range(600_000, 648_000),
+        14,
+    ),
+    Stage("pages", {"page": Course(22_000, 24, REAL_GRIDS, 3e-3)}, range(700_000, 750_000), 3, hands="page"),
 ]
 # The page network compares all of a page's handwriting, so the careful network has to look at all of it.
 SECOND_LOOK = {
@@ -57,48 +66,54 @@ SECOND_LOOK = {
 }
 
 
-def start_bundle(bundle: Path) -> None:
-    """The cutter needs a whole bundle, so untrained networks hold the places at first."""
-    bundle.mkdir(parents=True, exist_ok=True)
+def start_bundle(work: Path, start: Path | None) -> None:
+    """The cutter needs a whole bundle, so without a `start`, untrained networks hold the places at first."""
+    for folder in ("bundle", "weights"):
+        (work / folder).mkdir(parents=True, exist_ok=True)
     specs = {name: {"file": f"{name}.onnx", **spec} for name, spec in networks.SPECS.items()}
     manifest = {"format": 2, "name": "default", **specs, "second_look": SECOND_LOOK}
-    (bundle / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
-    for name in (name for stage in STAGES for name in stage.courses):
-        if not (bundle / f"{name}.onnx").exists():
-            fit.export(name, networks.build(name).eval(), bundle)
+    (work / "bundle/manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
+    for name in networks.SPECS:
+        if not (work / f"weights/{name}.pt").exists():
+            keep(name, fit.load(name, start and start / f"{name}.pt").eval(), work)
 
 
-def train(stage: Stage, data: Path, work: Path, start: Path | None) -> None:
-    bundle, names = work / "bundle", list(stage.courses)
+def train(stage: Stage, data: Path, work: Path) -> None:
+    bundle, crops, names = work / "bundle", work / stage.name, list(stage.courses)
+    crops.mkdir(exist_ok=True)
     atlases = work / "print-train.png", work / f"hand-{stage.hands}.png"
-    cut(work / "generated", names, stage.seeds, bundle, "generated", *atlases)
+    cut(crops / "generated", names, stage.seeds, bundle, "generated", *atlases)
     for photos in stage.courses[names[0]].shares:
         labelled = labels.write_training_part(data / photos, work / f"{photos}.csv")
-        cut(work / photos, names, range(stage.passes), bundle, "labelled", labelled)
+        cut(crops / photos, names, range(stage.passes), bundle, "labelled", labelled)
     with ProcessPoolExecutor(len(names), get_context("spawn")) as pool:
-        list(pool.map(partial(teach, work=work, start=start), names, stage.courses.values()))
+        list(pool.map(partial(teach, crops=crops, work=work), names, stage.courses.values()))
 
 
-def teach(name: str, course: Course, work: Path, start: Path | None) -> None:
-    network = fit.fit(name, course, work, start and start / f"{name}.pt")
-    fit.export(name, network, work / "bundle")
-    torch.save(network.half().state_dict(), work / "weights" / f"{name}.pt")
+def teach(name: str, course: Course, crops: Path, work: Path) -> None:
+    keep(name, fit.fit(name, course, crops, work / f"weights/{name}.pt"), work)
+    if name in exporting.IN_INTEGERS:
+        exporting.round_to_integers(name, work / "bundle", crops / f"generated.{name}")
+
+
+def keep(name: str, network: torch.nn.Module, work: Path) -> None:
+    exporting.export(name, network, work / "bundle")
+    torch.save(network.half().state_dict(), work / f"weights/{name}.pt")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of training data that models/README.md describes")
     parser.add_argument("--work", type=Path, default=ROOT / "models/work", help="for crops, checkpoints and the bundle")
-    parser.add_argument("--start", type=Path, help="a folder of weights to go on from, such as models/weights")
+    parser.add_argument("--start", type=Path, help="weights that stand in for the first stage, such as models/weights")
     args = parser.parse_args()
     data, work = args.data.resolve(), args.work.resolve()
 
-    start_bundle(work / "bundle")
-    (work / "weights").mkdir(exist_ok=True)
+    start_bundle(work, args.start)
     if not (work / "print-built-in.png").exists():
         glyphs.build(data, work)
-    for stage in STAGES:
-        train(stage, data, work, args.start)
+    for stage in STAGES[1:] if args.start else STAGES:
+        train(stage, data, work)
     calibrate.calibrate(data, work)
 
 

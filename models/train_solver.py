@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
+import exporting
 import fit
 from neural.curriculum import Curriculum
 from neural.lessons import OnePass, Recurrent
@@ -44,7 +45,7 @@ def export(network: nn.Module, path: Path) -> None:
     inputs, outputs = {"givens": torch.zeros(2, 81, dtype=torch.long)}, ["logits"]
     if isinstance(network, Relational):
         inputs, outputs = inputs | {"state": network.blank_state(2)}, [*outputs, "next_state"]
-    fit.write_onnx(network, inputs, outputs, path)
+    exporting.write_onnx(network, inputs, outputs, path)
 
 
 def main() -> None:

@@ -29,10 +29,15 @@ def test_webgpu_reads_what_the_cpu_reads(with_vulkan):
     on_gpu = lines(ninefold("run", "photos", "--json", "--device=webgpu"))
 
     for theirs, ours in zip(on_gpu, on_cpu, strict=True):
-        assert theirs.pop("confidence") == pytest.approx(ours.pop("confidence"), abs=0.01)
+        assert theirs.pop("confidence") == pytest.approx(ours.pop("confidence"), abs=0.03)
         assert theirs.pop("corners") == [pytest.approx(corner, abs=0.2) for corner in ours.pop("corners")]
-        for doubtful in ("doubts", "mistakes"):
-            assert theirs.pop(doubtful) == [pytest.approx(cell, abs=0.01) for cell in ours.pop(doubtful)]
+        assert theirs.pop("mistakes") == [pytest.approx(cell, abs=0.03) for cell in ours.pop("mistakes")]
+        # A doubt that is barely worth listing may be listed on one device alone.
+        doubts = [
+            {(cell["row"], cell["col"]): cell["probability"] for cell in it.pop("doubts")} for it in (theirs, ours)
+        ]
+        for cell in doubts[0] | doubts[1]:
+            assert doubts[0].get(cell, 0) == pytest.approx(doubts[1].get(cell, 0), abs=0.03)
         assert theirs == ours
     assert "images a second; on webgpu, " in ninefold("doctor", "--device=cpu")
     assert "number 0" in ninefold.attempt("run", "photos", "--device=webgpu:1").stderr

@@ -156,6 +156,9 @@ impl Runtime {
         let builder = Session::builder(&self.environment)?
             .with_intra_threads(1)?
             .with_config_entry("session.model_external_initializers_file_folder_path", "/not-in-the-bundle")?;
+        // A GPU computes integer layers in floats, so their weights are converted once, and not in each call.
+        let is_float = if matches!(self.device, Device::Auto | Device::Cpu) { "0" } else { "1" };
+        let builder = builder.with_config_entry("session.disable_quant_qdq", is_float)?;
         Ok(match self.device {
             // A search by timing could choose differently each time, and TF32 would change the readings.
             Device::Cuda(number) => {
