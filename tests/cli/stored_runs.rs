@@ -48,7 +48,7 @@ fn an_unfinished_run_is_called_that() {
 #[test]
 fn a_long_run_is_exported_whole_and_in_order() {
     let scratch = Scratch::new();
-    (0..8000).for_each(|number| scratch.write(&format!("in/{number}.jpg"), ""));
+    (0..12_000).for_each(|number| scratch.write(&format!("in/{number}.jpg"), ""));
     scratch.ok("run in --out run");
     let results = scratch.read("run/results.jsonl");
     assert!(results.len() > 3_000_000, "it must take several rounds of parsing");
