@@ -1,4 +1,4 @@
-"""Every command that works without the services, on a small and on a large run of generated photos."""
+"""The commands that make or use a run folder, on a small and on a large run of generated photos."""
 
 import os
 from pathlib import Path

@@ -62,7 +62,7 @@ def round_to_integers(name: str, bundle: Path, sample: Path) -> None:
         nodes_to_quantize=inner_layers(onnx.load(path).graph),
         activation_type=quantization.QuantType.QUInt8,
         per_channel=True,
-        # With weights of 7 bits, no sum overflows on a processor without VNNI, so all processors agree.
+        # With weights of 7 bits, no sum overflows on a processor without VNNI.
         reduce_range=True,
         extra_options={"CalibMovingAverage": True},
     )

@@ -8,7 +8,7 @@ from torch.nn import functional
 from constants import constant
 from layout import PAGE_PARTS
 
-SUMMARY, DIGITS, COLOURS, SOLUTION = PAGE_PARTS
+SUMMARY, DIGITS = PAGE_PARTS[:2]
 FEATURES = 128
 WIDTH = 48
 HEADS = 3
