@@ -6,7 +6,7 @@ use ninefold_sudoku::{Cell, Digit, Grid, PerCell, Sheet};
 
 use crate::page::Page;
 use crate::rivals::{self, Rival};
-use crate::{Mode, Path, Probabilities, reading};
+use crate::{Mode, Path, Probabilities, reading, symmetry};
 
 /// A cell is listed as doubtful from this probability of holding something else.
 const WORTH_A_LOOK: f64 = 0.002;
@@ -85,6 +85,7 @@ impl Doubt {
 }
 
 pub fn assess(probabilities: &Probabilities, sight: &Sight, mode: Mode, calibration: &Calibration) -> Assessment {
+    let probabilities = &symmetry::weigh(probabilities);
     let page = Page::new(probabilities, calibration);
     let reading::Reading { sheet, solution, flaw, mut rivals, path } =
         reading::read(probabilities, &page, mode, calibration);

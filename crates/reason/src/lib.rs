@@ -14,6 +14,7 @@ mod probabilities;
 mod reading;
 mod rivals;
 mod search;
+mod symmetry;
 
 pub use assess::{Alternative, Assessment, Doubt, Sight, assess, logistic};
 pub use objective::{Mode, Objective};
@@ -22,4 +23,4 @@ pub use probabilities::{Probabilities, ProbabilitiesError};
 
 /// The version of the rules by which a grid is `solved`. Every run records it, and all its records follow it. Raise it
 /// with any change that gives other records for the same logits and calibration.
-pub const RULES: u32 = 2;
+pub const RULES: u32 = 3;

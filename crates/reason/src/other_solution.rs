@@ -4,6 +4,7 @@
 use std::ops::ControlFlow;
 
 use ninefold_sudoku::{Cell, Digit, Grid, Mark, PerCell, Sheet};
+use smallvec::SmallVec;
 
 use crate::costs::{BARRED, Cost, Table, from_nats, to_nats};
 use crate::optimise::cheapest_in_mode;
@@ -111,7 +112,7 @@ impl<'a> Rivalry<'a> {
             Err(OutOfBudget) => Some(Rival {
                 lead: to_nats(search.searched() - own) as f32,
                 doubt: Doubt::OutOfBudget,
-                marks: Vec::new(),
+                marks: SmallVec::new(),
             }),
         }
     }

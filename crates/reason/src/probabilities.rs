@@ -55,6 +55,16 @@ impl Probabilities {
         }))
     }
 
+    /// The same, with each cell's odds of holding a clue multiplied by `factor`.
+    pub(crate) fn with_odds_of_a_clue(&self, factor: impl Fn(Cell) -> f32) -> Self {
+        Self(PerCell::from_fn(|cell| {
+            let (mut row, factor) = (self.0[cell], factor(cell));
+            Digit::all().for_each(|digit| row[Mark::Clue(digit).class()] *= factor);
+            let sum: f32 = row.iter().sum();
+            row.map(|weight| weight / sum)
+        }))
+    }
+
     #[inline]
     pub fn of(&self, cell: Cell, mark: Mark) -> f32 {
         self.0[cell][mark.class()]

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use ninefold_model::Calibration;
 use ninefold_sudoku::{Cell, Digit, Grid, Mark, Sheet, Solutions, check};
+use smallvec::SmallVec;
 
 use crate::optimise::solve;
 use crate::page::{Page, Play};
@@ -33,22 +34,23 @@ pub(crate) fn read(probabilities: &Probabilities, page: &Page, mode: Mode, calib
     let limits =
         Limits { steps: STEPS, excess: calibration.repair_limit + MAX_MISTAKES * wildcard_cost, ..Limits::default() };
     let seen = probabilities.likeliest();
+    let as_seen = |repaired, path| as_seen(page, seen, repaired, path, calibration);
     let clues_as_seen = solve(&seen.givens());
     let odds = improbability(clues_as_seen, calibration);
     let any_repair =
         || nearby::each_puzzle(&seen, |cell, mark| page.seen(cell, mark), odds + NEARLY, |_, _| ControlFlow::Break(()));
     if odds > 0.0 && any_repair().is_continue() {
-        return as_seen(page, seen, None, Path::Shortcut);
+        return as_seen(None, Path::Shortcut);
     }
     let answer = match optimise(probabilities, &Objective::new(mode, calibration.wildcard), &limits) {
         Outcome::Optimal(answer) => answer,
-        Outcome::TooCostly => return as_seen(page, seen, None, Path::Pumpkin),
-        Outcome::OutOfBudget => return as_seen(page, seen, None, Path::OutOfBudget),
+        Outcome::TooCostly => return as_seen(None, Path::Pumpkin),
+        Outcome::OutOfBudget => return as_seen(None, Path::OutOfBudget),
     };
-    let Solutions::One(solution) = answer.solutions else { return as_seen(page, seen, None, answer.path) };
+    let Solutions::One(solution) = answer.solutions else { return as_seen(None, answer.path) };
     let likeliest = page.likeliest(&solution, &answer.reading);
     let Ok(sheet) = with_enough_clues(page, likeliest, &solution) else {
-        return as_seen(page, seen, None, Path::OutOfBudget);
+        return as_seen(None, Path::OutOfBudget);
     };
 
     let mut repaired = None;
@@ -57,7 +59,7 @@ pub(crate) fn read(probabilities: &Probabilities, page: &Page, mode: Mode, calib
         let marks = |of: &Sheet| changed.iter().map(|&cell| (cell, of[cell])).collect();
         if odds + lead < 0.0 {
             let rival = Rival { lead: -odds - lead, doubt: Doubt::Repaired, marks: marks(&sheet) };
-            return as_seen(page, seen, Some(rival), answer.path);
+            return as_seen(Some(rival), answer.path);
         }
         repaired = Some(Rival { lead: odds + lead, doubt: Doubt::Repaired, marks: marks(&seen) });
     }
@@ -90,7 +92,7 @@ fn against_the_page_as_seen(page: &Page, sheet: &Sheet, seen: &Sheet, solution: 
 }
 
 /// The network's own reading, for a page that no likely repair makes a proper puzzle.
-fn as_seen(page: &Page, sheet: Sheet, repaired: Option<Rival>, path: Path) -> Reading {
+fn as_seen(page: &Page, sheet: Sheet, repaired: Option<Rival>, path: Path, calibration: &Calibration) -> Reading {
     let (by_clues, by_digits) = (solve(&sheet.givens()), solve(&sheet.digits()));
     let out_of_budget = path == Path::OutOfBudget;
     let (flaw, solution) = match (by_clues, by_digits) {
@@ -103,7 +105,7 @@ fn as_seen(page: &Page, sheet: Sheet, repaired: Option<Rival>, path: Path) -> Re
         _ => (Doubt::BreaksRules, None),
     };
     // Without an optimum, nothing says that some repair is not as likely as this.
-    let unknown = (flaw == Doubt::OutOfBudget).then(|| Rival { lead: 0.0, doubt: flaw, marks: Vec::new() });
-    let rivals = rivals::as_seen(page, &sheet).into_iter().chain(repaired).chain(unknown).collect();
+    let unknown = (flaw == Doubt::OutOfBudget).then(|| Rival { lead: 0.0, doubt: flaw, marks: SmallVec::new() });
+    let rivals = rivals::as_seen(page, &sheet, calibration).into_iter().chain(repaired).chain(unknown).collect();
     Reading { sheet, solution, flaw: Some(flaw), rivals, path }
 }

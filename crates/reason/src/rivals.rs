@@ -1,7 +1,8 @@
 //! The other things that may be true of a page, each with how far the chosen reading leads it.
 
 use ninefold_model::Calibration;
-use ninefold_sudoku::{Cell, Grid, Mark, PerCell, Sheet, Solutions};
+use ninefold_sudoku::{Cell, Grid, Mark, PerCell, Sheet, Solutions, check};
+use smallvec::{SmallVec, smallvec};
 
 use crate::optimise::solve;
 use crate::page::{Page, Play, is_mistake};
@@ -22,7 +23,7 @@ pub(crate) struct Rival {
     pub lead: f32,
     pub doubt: Doubt,
     /// What it reads otherwise.
-    pub marks: Vec<(Cell, Mark)>,
+    pub marks: SmallVec<[(Cell, Mark); 4]>,
 }
 
 /// The odds, in nats, against a page whose clues have these solutions.
@@ -37,21 +38,28 @@ pub(crate) fn improbability(solutions: Result<Solutions, OutOfBudget>, calibrati
 /// That the grid lies elsewhere or another way up, or that a cell cannot be seen.
 pub(crate) fn of_sight(sight: &Sight, page: &Page, sheet: &Sheet, calibration: &Calibration) -> Vec<Rival> {
     let weights = calibration.sight;
-    let whole = |lead, doubt| Rival { lead, doubt, marks: Vec::new() };
+    let whole = |lead, doubt| Rival { lead, doubt, marks: SmallVec::new() };
     let hidden = |(cell, &logit): (Cell, &f32)| {
         let lead = Some(-weights.hidden * logit).filter(|&lead| lead < LISTED)?;
         let others = Mark::all().filter(|mark| mark.digit() != sheet[cell].digit());
         let other = others.max_by(|&a, &b| page.seen(cell, a).total_cmp(&page.seen(cell, b)))?;
-        Some(Rival { lead, doubt: Doubt::Hidden(cell), marks: vec![(cell, other)] })
+        Some(Rival { lead, doubt: Doubt::Hidden(cell), marks: smallvec![(cell, other)] })
     };
     let location = whole(weights.location * (sight.location - 0.5), Doubt::Location);
     let orientation = whole(weights.orientation * sight.orientation, Doubt::Orientation);
     [location, orientation].into_iter().chain(sight.hidden.iter().filter_map(hidden)).collect()
 }
 
-/// Another mark in one cell of a page that is no proper puzzle, where the rules have no say.
-pub(crate) fn as_seen(page: &Page, sheet: &Sheet) -> Vec<Rival> {
-    of_each_cell(sheet, None, |cell, other| page.seen(cell, sheet[cell]) - page.seen(cell, other))
+/// Another mark in one cell of a page that is no proper puzzle. The rules have a say only if its clues keep them, as a
+/// variant's do.
+pub(crate) fn as_seen(page: &Page, sheet: &Sheet, calibration: &Calibration) -> Vec<Rival> {
+    let givens = sheet.givens();
+    let misprint = if check::clashes(&givens).next().is_none() { calibration.repair_limit } else { 0.0 };
+    of_each_cell(sheet, None, |cell, other| match (page.seen(cell, sheet[cell]) - page.seen(cell, other), other) {
+        (lead, _) if other.digit() == sheet[cell].digit() => lead * calibration.role,
+        (lead @ ..LISTED, Mark::Clue(digit)) if cell.peers().any(|peer| givens[peer] == Some(digit)) => lead + misprint,
+        (lead, _) => lead,
+    })
 }
 
 /// Another mark in one cell, with the solution unchanged or lost.
@@ -85,7 +93,7 @@ fn of_each_cell(sheet: &Sheet, solution: Option<&Grid>, mut lead: impl FnMut(Cel
         } else {
             Doubt::Cell(cell)
         };
-        Some(Rival { lead, doubt, marks: vec![(cell, other)] })
+        Some(Rival { lead, doubt, marks: smallvec![(cell, other)] })
     };
     others.filter(|&(cell, other)| other != sheet[cell]).filter_map(rival).collect()
 }

@@ -5,7 +5,7 @@ use ninefold_model::Calibration;
 use ninefold_reason::{
     Answer, Assessment, Doubt, Limits, Mode, Objective, Outcome, Path, Probabilities, Sight, assess, optimise,
 };
-use ninefold_sudoku::{Cell, Digit, Mark, PerCell, Puzzle, Sheet, check};
+use ninefold_sudoku::{Cell, Digit, Grid, Mark, PerCell, Puzzle, Sheet, check};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -100,7 +100,10 @@ impl Page {
 
     fn of(seed: u64, filled: f32, mistakes: usize) -> Self {
         let rng = &mut Rng::with_seed(seed);
-        let puzzle = Puzzle::generate(rng, 17);
+        Self::on(Puzzle::generate(rng, 17), rng, filled, mistakes)
+    }
+
+    fn on(puzzle: Puzzle, rng: &mut Rng, filled: f32, mistakes: usize) -> Self {
         let sheet = puzzle.played(rng, filled, mistakes);
         Self { puzzle, sheet, logits: logits(&sheet, 14.0, 0.0, rng), sight: clear_sight() }
     }
@@ -263,10 +266,36 @@ fn a_wildcard_does_not_make_clear_print_vanish() {
 
 #[test]
 fn a_faint_digit_is_not_passed_over_because_it_would_be_a_mistake() {
-    for (lead, is_doubted) in [(-2.0, true), (-5.0, false)] {
+    for (lead, is_doubted) in [(-1.5, true), (-5.0, false)] {
         let mut page = Page::new(0.0, 0);
         let cell = page.misread(|mark| mark == Mark::Blank, |digit| Mark::Entry(next(digit)), lead);
         assert_eq!(page.assess().doubt, is_doubted.then_some(Doubt::Mistake(cell)));
+    }
+}
+
+#[test]
+fn a_faint_mark_on_an_unplayed_page_is_as_likely_as_the_network_says() {
+    let mut page = Page::new(0.0, 0);
+    let cell = Cell::all().find(|&cell| page.sheet[cell] == Mark::Blank).unwrap();
+    Digit::all().for_each(|digit| page.logits[cell][Mark::Entry(digit).class()] = 14.0 - 81.0_f32.ln());
+    let confidence = page.assess().confidence;
+    assert!((confidence - 0.9).abs() < 0.005, "{confidence}");
+}
+
+#[test]
+fn a_symmetric_pattern_of_clues_settles_a_doubtful_role() {
+    // In the first puzzle, the cell opposite each clue has one too. The second has its upper two bands swapped.
+    let symmetric = "530070000600195000098000060800060003400803001700020006060000280000419005000080079";
+    let lopsided = "800060003400803001700020006530070000600195000098000060060000280000419005000080079";
+    for (givens, doubt) in [(symmetric, None), (lopsided, Some(Doubt::Role))] {
+        let givens: Grid = givens.parse().unwrap();
+        let puzzle = Puzzle { givens, solution: givens.solve().unique().unwrap() };
+        let mut page = Page::on(puzzle, &mut Rng::with_seed(0), 0.5, 0);
+        page.misread(Mark::is_entry, Mark::Clue, -0.3);
+        assert_eq!((page.assess().sheet, page.assess().doubt), (page.sheet, doubt));
+
+        let extra = page.misread(Mark::is_entry, Mark::Clue, 10.0);
+        assert!(is_clue(page.assess().sheet[extra]) && page.assess().doubt.is_none(), "a clear clue may break it");
     }
 }
 
@@ -275,7 +304,7 @@ fn small_doubts_add_up_and_are_listed_likeliest_first() {
     let mut page = Page::new(0.0, 0);
     let empty: Vec<Cell> = Cell::all().filter(|&cell| page.sheet[cell] == Mark::Blank).take(6).collect();
     for (count, &cell) in (1..).zip(&empty) {
-        page.logits[cell][Mark::Entry(page.puzzle.solution[cell].unwrap()).class()] = 7.0 + 0.1 * count as f32;
+        page.logits[cell][Mark::Entry(page.puzzle.solution[cell].unwrap()).class()] = 7.3 + 0.1 * count as f32;
         let assessment = page.assess();
         let listed: Vec<Cell> = assessment.alternatives.iter().rev().map(|alternative| alternative.cell).collect();
         assert_eq!((&listed[..], assessment.doubt), (&empty[..count], (count >= 5).then_some(Doubt::Cell(cell))));
@@ -302,6 +331,18 @@ fn a_doubtful_sight_lowers_the_confidence_and_comes_before_the_rules() {
 fn a_clear_page_that_is_no_proper_puzzle_is_confident_and_not_solved() {
     let mut page = Page::new(0.0, 0);
     page.misread(is_clue, |_| Mark::Blank, 20.0);
+    let assessment = page.assess();
+    assert!(assessment.doubt == Some(Doubt::SeveralSolutions) && assessment.confidence > 0.99, "{assessment:?}");
+}
+
+#[test]
+fn the_rules_vouch_for_the_clues_of_a_variant() {
+    let mut page = Page::new(0.0, 0);
+    let left_out = page.misread(is_clue, |_| Mark::Blank, 20.0);
+    let clues: Vec<(Cell, Digit)> = page.puzzle.givens.filled().filter(|&(cell, _)| cell != left_out).collect();
+    let (cell, _) = clues[0];
+    let &(_, clashing) = clues.iter().find(|(other, _)| cell.peers().any(|peer| peer == *other)).unwrap();
+    page.logits[cell][Mark::Clue(clashing).class()] = 13.0;
     let assessment = page.assess();
     assert!(assessment.doubt == Some(Doubt::SeveralSolutions) && assessment.confidence > 0.99, "{assessment:?}");
 }
