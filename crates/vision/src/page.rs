@@ -5,6 +5,8 @@
 //!
 //! The page network is not told where a cell lies, and learns from pages of random digits, so it cannot learn the rules.
 
+use std::cell::LazyCell;
+
 use ninefold_model::runtime::Runtime;
 use ninefold_model::{Bundle, Manifest, PageInput, PageOutput, log_sum_exp};
 use ninefold_sudoku::{Cell, Digit, Mark, PerCell, Sheet};
@@ -27,8 +29,9 @@ pub fn page_part_width(part: PageInput, features: usize) -> usize {
 /// The row of each cell, as the manifest's page network takes it.
 pub fn page_input(manifest: &Manifest, picture: &Picture, lattice: &Lattice, cells: &PerCell<CellScores>) -> Vec<f32> {
     let (unlikeness, mut rows) = (typeface::unlikeness(picture, lattice, cells), Vec::new());
-    let solution =
-        solution_of_the_print(&Sheet::from_fn(|cell| Mark::likeliest(&cells[cell].logits))).unwrap_or_default();
+    let solution = LazyCell::new(|| {
+        solution_of_the_print(&Sheet::from_fn(|cell| Mark::likeliest(&cells[cell].logits))).unwrap_or_default()
+    });
     for (cell, scores) in cells.iter() {
         for part in &manifest.page.takes {
             match (part, &scores.study) {
