@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 import crops
 import networks
+from page_network import Page
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 from onnxruntime import quantization  # type: ignore[import-untyped]
@@ -23,6 +24,9 @@ SAMPLE = 40, 100  # batches, and crops in each, on which the range of each layer
 
 def export(name: str, network: nn.Module, bundle: Path) -> None:
     example = {"input": networks.example_input(name)}
+    if isinstance(network, Page):
+        with warnings.catch_warnings(action="ignore"):  # that the trace holds only for this shape
+            network = network.for_one_page()
     write_onnx(network, example, ["scores"], bundle / f"{name}.onnx", batched=name != "page")
 
 

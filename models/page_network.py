@@ -1,6 +1,8 @@
 """The page network: from what the cell networks say of 81 cells (crates/vision/src/page.rs) to the logits of each
 cell's class, and of its being handwritten and hidden. It is not told where the cells lie."""
 
+import copy
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -91,6 +93,11 @@ class Comparison(nn.Module):
         return thought
 
 
+def handwriting(written: Tensor) -> Tensor:
+    """From 0 for a page with at most one handwritten digit, to 1 for a page that has two to compare."""
+    return (written.sum(-2, keepdim=True) - 1).clamp(0, 1)
+
+
 class Likeness(nn.Module):
     """Weighs each digit by how like the cell is to the page's other handwriting: to what seems to show that digit, and
     to what should show it by the solution. A cell is never told its own digit of the solution, or a mistake would be
@@ -101,7 +108,7 @@ class Likeness(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.shape = nn.Linear(FEATURES, 40)
-        self.head = nn.Sequential(nn.Linear(self.EVIDENCE + CONTEXT, 32), nn.ReLU(), nn.Linear(32, 2))
+        self.head = nn.Sequential(nn.Linear(self.EVIDENCE + CONTEXT, 32), nn.ReLU(True), nn.Linear(32, 2))
         self.register_buffer("itself", -40 * torch.eye(81), persistent=False)
 
     def forward(self, digits: Tensor, solution: Tensor, features: Tensor, written: Tensor, context: Tensor) -> Tensor:
@@ -119,9 +126,24 @@ class Likeness(nn.Module):
         evidence += kinship(near * near, solution * written)[:3]
         rows = [torch.stack(evidence, dim=-1), context.unsqueeze(-2).expand(*digits.shape, -1)]
         said = self.head(torch.cat(rows, dim=-1).reshape(-1, self.EVIDENCE + CONTEXT)).T.reshape(2, *digits.shape)
+        said = said * handwriting(written)
         weighed = (digits + 2 * written * said[0]).log_softmax(-1)
         shifted: Tensor = weighed + (weighed.exp() * said[1]).sum(-1, keepdim=True)
         return shifted
+
+
+class Skippable(nn.Module):
+    """The likeness as a branch that a page of print does not take, since it would change nothing there."""
+
+    def __init__(self, likeness: nn.Module) -> None:
+        super().__init__()
+        example = tuple(torch.zeros(81, width) for width in (DIGITS, DIGITS, FEATURES, 1, CONTEXT))
+        self.likeness = torch.jit.trace(likeness, example)  # type: ignore[no-untyped-call]
+
+    def forward(self, digits: Tensor, solution: Tensor, features: Tensor, written: Tensor, context: Tensor) -> Tensor:
+        if bool(handwriting(written).sum() > 0):
+            digits = self.likeness(digits, solution, features, written, context)
+        return digits
 
 
 class Page(nn.Module):
@@ -134,11 +156,18 @@ class Page(nn.Module):
         self.cells = nn.Sequential(nn.Linear(LOOKS + 2 * MEASURES + DIGITS + 8, 96), nn.ReLU(), nn.Linear(96, WIDTH))
         self.comparisons = nn.Sequential(Comparison(), Comparison(), Comparison(), nn.LayerNorm(WIDTH))
         self.head = nn.Linear(WIDTH, 4 + CONTEXT)
-        self.likeness = Likeness()
+        self.likeness: nn.Module = Likeness()
+
+    def for_one_page(self) -> nn.Module:
+        """A copy to export. ONNX Runtime can fuse the layers on one page's matrices, and skip what it does not need."""
+        single = copy.deepcopy(self)
+        single.likeness = torch.jit.script(Skippable(single.likeness))
+        page = torch.zeros(1, 81, sum(self.PARTS))
+        traced: nn.Module = torch.jit.trace(single, page, check_trace=False)  # type: ignore[no-untyped-call]
+        return traced
 
     def forward(self, pages: Tensor) -> Tensor:
-        # It is exported for one page, on whose matrices ONNX Runtime can fuse the layers.
-        return self.weigh(pages[0])[None] if len(pages) == 1 else self.weigh(pages)
+        return self.weigh(pages[0])[None] if pages.shape[0] == 1 else self.weigh(pages)
 
     def weigh(self, cells: Tensor) -> Tensor:
         summary, digits, colours, solution, features = cells.split(self.PARTS, dim=-1)  # type: ignore[no-untyped-call]
