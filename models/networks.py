@@ -12,7 +12,9 @@ from page_network import FEATURES, Page
 
 def conv(before: int, after: int, stride: int = 1, size: int = 3, padded: bool = True) -> nn.Sequential:
     padding = (size - 1) // 2 if padded else 0
-    return nn.Sequential(nn.Conv2d(before, after, size, stride, padding, bias=False), nn.BatchNorm2d(after), nn.ReLU())
+    return nn.Sequential(
+        nn.Conv2d(before, after, size, stride, padding, bias=False), nn.BatchNorm2d(after), nn.ReLU(True)
+    )
 
 
 class Surroundings(nn.Module):

@@ -44,16 +44,16 @@ STAGES = [
             "finder": Course(15_000, 32, REAL_PAGES),
             "tracer": Course(9_000, 32, REAL_PAGES),
         },
-        range(28_000),
-        10,
+        range(20_000),
+        7,
     ),
     Stage(
         "cells",
-        {"careful": Course(24_000, 128, REAL_DOUBTS, 3e-3), "quick": Course(26_000, 256, REAL_CELLS, 3e-3)},
-        range(600_000, 648_000),
+        {"careful": Course(26_000, 128, REAL_DOUBTS), "quick": Course(20_000, 256, REAL_CELLS, 3e-3)},
+        range(600_000, 638_000),
         14,
     ),
-    Stage("pages", {"page": Course(22_000, 24, REAL_GRIDS, 3e-3)}, range(700_000, 750_000), 3, hands="page"),
+    Stage("pages", {"page": Course(28_000, 24, REAL_GRIDS)}, range(700_000, 800_000), 3, hands="page"),
 ]
 # The page network compares all of a page's handwriting, so the careful network has to look at all of it.
 SECOND_LOOK = {

@@ -21,6 +21,8 @@ pub use photos::{Example, LabelledPhoto, Purpose, generated, labelled};
 
 /// Examples that are made in parallel and then written in order, so that the files repeat.
 const CHUNK: u64 = 512;
+/// Of each scene, for the finder and for the tracer. A view costs far less than drawing another scene.
+const VIEWS: usize = 6;
 
 /// The rows that one network is trained on: its input, then what it should say.
 #[derive(Clone, Copy, Debug, strum::Display, strum::EnumString)]
@@ -52,8 +54,8 @@ impl Crop {
     ) -> anyhow::Result<Vec<u8>> {
         let mut out = Vec::new();
         match self {
-            Self::Finder => (0..4).for_each(|view| locating::finder_row(example, rng, view == 0, &mut out)),
-            Self::Tracer => (0..4).for_each(|_| locating::tracer_row(example, rng, &mut out)),
+            Self::Finder => (0..VIEWS).for_each(|view| locating::finder_row(example, rng, view == 0, &mut out)),
+            Self::Tracer => (0..VIEWS).for_each(|_| locating::tracer_row(example, rng, &mut out)),
             Self::Quick => reading::quick_rows(example, rng, manifest, &mut out),
             Self::Careful => reading::careful_rows(example, rng, reader, manifest, &mut out)?,
             Self::Page => reading::page_rows(example, rng, reader, manifest, &mut out)?,

@@ -36,22 +36,44 @@ pub enum Purpose {
     Locating,
     /// One grid from close by.
     Reading,
-    /// The same, with more apps and more printed solutions, whose digits' roles are the hardest to tell.
+    /// The same, with more of what the page network decides: the roles of printed digits, and whether a lone mark is a
+    /// player's first digit.
     Weighing,
 }
 
+/// Shares of the generated photos.
+struct Mix {
+    /// From the generator's wide range, and of those, apps.
+    wide: f32,
+    apps: f32,
+    /// Printed solutions.
+    solutions: f32,
+    /// Puzzles with only a few entries.
+    begun: f32,
+}
+
+impl Purpose {
+    fn mix(self) -> Mix {
+        match self {
+            Self::Locating | Self::Reading => Mix { wide: 0.92, apps: 0.28, solutions: 0.05, begun: 0.12 },
+            Self::Weighing => Mix { wide: 0.8, apps: 0.5, solutions: 0.1, begun: 0.22 },
+        }
+    }
+}
+
 /// Random digits, so that no network can learn the rules and read a player's mistake as the right digit.
-fn sheet(rng: &mut Rng, purpose: Purpose) -> Sheet {
-    let clues = match rng.usize(..20) {
-        0 => 1.0,
-        5 if purpose == Purpose::Weighing => 1.0,
-        1..5 => rng.between(0.45, 0.7),
+fn sheet(rng: &mut Rng, mix: &Mix) -> Sheet {
+    let clues = match rng.usize(..5) {
+        _ if rng.chance(mix.solutions) => 1.0,
+        0 => rng.between(0.45, 0.7),
         _ => rng.between(0.22, 0.45),
     };
-    let begun = rng.mostly_low(0.02, 0.1);
-    let shares = [0.0, 0.0, begun, rng.f32(), rng.f32(), rng.f32(), 1.0, 1.0, begun];
-    // The page network sets the odds that a lone mark is a player's first digit.
-    let filled = shares[rng.usize(..if purpose == Purpose::Weighing { 9 } else { 8 })];
+    let filled = match rng.usize(..7) {
+        _ if rng.chance(mix.begun) => rng.mostly_low(0.02, 0.1),
+        0..2 => 0.0,
+        2..4 => 1.0,
+        _ => rng.f32(),
+    };
     Sheet::from_fn(|_| match (rng.chance(clues), rng.chance(filled)) {
         (true, _) => Mark::Clue(rng.any_digit()),
         (false, true) => Mark::Entry(rng.any_digit()),
@@ -61,21 +83,22 @@ fn sheet(rng: &mut Rng, purpose: Purpose) -> Sheet {
 
 /// A photo from the whole of the generator's range.
 pub fn generated(studio: &Studio, rng: &mut Rng, purpose: Purpose) -> anyhow::Result<Example> {
-    let (close, apps) = (purpose != Purpose::Locating, if purpose == Purpose::Weighing { 0.5 } else { 0.28 });
+    let (close, mix) = (purpose != Purpose::Locating, purpose.mix());
     let (count, size) = match rng.usize(..100) {
         0..10 if close => (1, rng.u32(130..260)),
-        _ if close => (1, rng.u32(260..480)),
+        10..18 if close => (1, rng.u32(480..720)),
+        _ if close => (1, rng.u32(260..460)),
         0..20 => (0, rng.u32(400..600)),
         20..38 => (2, rng.u32(560..800)),
         38..45 => (rng.usize(3..=6), rng.u32(560..800)),
         _ => (1, rng.u32(400..700)),
     };
-    let mut sheets: Vec<Sheet> = (0..count).map(|_| sheet(rng, purpose)).collect();
+    let mut sheets: Vec<Sheet> = (0..count).map(|_| sheet(rng, &mix)).collect();
     if count == 2 && rng.chance(0.6) {
         // Yesterday's solution.
         sheets[1] = Sheet::from_fn(|_| Mark::Clue(rng.any_digit()));
     }
-    let (wide, covered) = (rng.chance(if purpose == Purpose::Weighing { 0.8 } else { 0.92 }), rng.chance(0.08));
+    let (wide, covered, apps) = (rng.chance(mix.wide), rng.chance(0.08), mix.apps);
     let look = Look { size, perspective: if close { 0.7 } else { 1.0 }, blur: 1.0, wide, covered, close, apps };
     let photo = studio.photo(rng, &sheets, &look);
     let grids = photo.grids.into_iter().map(|grid| TrueGrid {
