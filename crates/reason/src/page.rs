@@ -17,10 +17,7 @@ const FITS: f32 = 2.197;
 /// Weights are logarithms, and only their differences mean anything.
 pub(crate) struct Page {
     logs: PerCell<[f32; Mark::CLASSES]>,
-    /// That a player makes no mistake, for each number of entries.
-    faultless: [f32; Cell::COUNT + 2],
-    /// What making mistakes weighs against that, apart from their number.
-    any_mistake: f32,
+    careless: f32,
 }
 
 /// How many entries a sheet has, and how many of them are mistakes.
@@ -53,10 +50,7 @@ impl Page {
     pub(crate) fn new(probabilities: &Probabilities, calibration: &Calibration) -> Self {
         let logs =
             PerCell::from_fn(|cell| probabilities.row(cell).map(|probability| probability.max(FLOOR * FLOOR).ln()));
-        let odds = calibration.careless / (1.0 - calibration.careless);
-        // Nobody makes more mistakes than entries.
-        let faultless = std::array::from_fn(|entries| -(odds * (1.0 - ANOTHER_MISTAKE.powi(entries as i32))).ln_1p());
-        Self { logs, faultless, any_mistake: (odds * (1.0 - ANOTHER_MISTAKE) / ANOTHER_MISTAKE).ln() }
+        Self { logs, careless: calibration.careless }
     }
 
     /// What the network alone makes of the mark.
@@ -69,15 +63,17 @@ impl Page {
         self.seen(cell, mark) + if mark == Mark::Blank { 0.0 } else { FITS }
     }
 
-    /// That a player who has made so many entries makes just these mistakes, with just these digits.
+    /// That a player makes just these mistakes, with just these digits, against making none. So a page's first entry
+    /// gains weight by the mistakes that it might be. Dividing that out would let more faint, wrong entries pass as blank.
     pub(crate) fn weight_of(&self, Play { entries, mistakes }: Play) -> f32 {
         static LOG_FACTORIALS: LazyLock<[f32; Cell::COUNT + 2]> =
             LazyLock::new(|| std::array::from_fn(|count| (2..=count).map(|factor| (factor as f32).ln()).sum()));
         if mistakes == 0 {
-            return self.faultless[entries];
+            return 0.0;
         }
+        let so_many = self.careless / (1.0 - self.careless) * (1.0 - ANOTHER_MISTAKE) / ANOTHER_MISTAKE;
         let places = LOG_FACTORIALS[entries] - LOG_FACTORIALS[mistakes] - LOG_FACTORIALS[entries - mistakes];
-        self.faultless[entries] + self.any_mistake + mistakes as f32 * (ANOTHER_MISTAKE / 8.0).ln() - places
+        so_many.ln() + mistakes as f32 * (ANOTHER_MISTAKE / 8.0).ln() - places
     }
 
     /// What one more entry would lose by being a mistake.

@@ -266,20 +266,11 @@ fn a_wildcard_does_not_make_clear_print_vanish() {
 
 #[test]
 fn a_faint_digit_is_not_passed_over_because_it_would_be_a_mistake() {
-    for (lead, is_doubted) in [(-1.5, true), (-5.0, false)] {
+    for (lead, is_doubted) in [(-2.0, true), (-5.0, false)] {
         let mut page = Page::new(0.0, 0);
         let cell = page.misread(|mark| mark == Mark::Blank, |digit| Mark::Entry(next(digit)), lead);
         assert_eq!(page.assess().doubt, is_doubted.then_some(Doubt::Mistake(cell)));
     }
-}
-
-#[test]
-fn a_faint_mark_on_an_unplayed_page_is_as_likely_as_the_network_says() {
-    let mut page = Page::new(0.0, 0);
-    let cell = Cell::all().find(|&cell| page.sheet[cell] == Mark::Blank).unwrap();
-    Digit::all().for_each(|digit| page.logits[cell][Mark::Entry(digit).class()] = 14.0 - 81.0_f32.ln());
-    let confidence = page.assess().confidence;
-    assert!((confidence - 0.9).abs() < 0.005, "{confidence}");
 }
 
 #[test]
@@ -304,7 +295,7 @@ fn small_doubts_add_up_and_are_listed_likeliest_first() {
     let mut page = Page::new(0.0, 0);
     let empty: Vec<Cell> = Cell::all().filter(|&cell| page.sheet[cell] == Mark::Blank).take(6).collect();
     for (count, &cell) in (1..).zip(&empty) {
-        page.logits[cell][Mark::Entry(page.puzzle.solution[cell].unwrap()).class()] = 7.3 + 0.1 * count as f32;
+        page.logits[cell][Mark::Entry(page.puzzle.solution[cell].unwrap()).class()] = 7.0 + 0.1 * count as f32;
         let assessment = page.assess();
         let listed: Vec<Cell> = assessment.alternatives.iter().rev().map(|alternative| alternative.cell).collect();
         assert_eq!((&listed[..], assessment.doubt), (&empty[..count], (count >= 5).then_some(Doubt::Cell(cell))));
