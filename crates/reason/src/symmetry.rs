@@ -5,7 +5,7 @@ use ninefold_sudoku::{Cell, Digit, Mark, PerCell};
 
 use crate::{Probabilities, logistic};
 
-/// The odds, in nats, that a puzzle is symmetric: about two in five are.
+/// The odds, in nats, that a puzzle is symmetric. Two in five is a judgement, and no count.
 const SYMMETRIC: f32 = -0.4;
 /// The share of pairs of cells in a symmetric puzzle that pay no heed to each other, as when one clue was added to it.
 const SLIPS: f32 = 0.02;
