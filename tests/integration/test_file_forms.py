@@ -70,6 +70,7 @@ def images():
         "lossy.webp": saved(colour, "WEBP", quality=90),
         "turned.webp": oriented(colour, "WEBP", 7),
         "plain.heic": saved(colour, "HEIF", quality=90),
+        **{f"{chroma}.heic": saved(colour, "HEIF", quality=90, chroma=chroma) for chroma in (422, 444)},
         **{f"turned-{orientation}.heic": oriented(colour, "HEIF", orientation) for orientation in range(2, 9)},
         **{f"{index}.avif": saved(colour, "AVIF", subsampling=form) for index, form in enumerate(SAMPLINGS)},
         **{f"turned-{orientation}.avif": oriented(colour, "AVIF", orientation) for orientation in STORED_AS},
@@ -94,8 +95,6 @@ def unread():
     """By a word that the record must have."""
     small = Image.new("RGB", (64, 64))
     return {
-        "422": saved(small, "HEIF", chroma=422),
-        "444": saved(small, "HEIF", chroma=444),
         "palette": saved(small.convert("P"), "TIFF"),
         "Group 3": saved(small.convert("1"), "TIFF", compression="group3"),
         "RAW": saved(small, "TIFF", tiffinfo={50706: b"\1\4\0\0"}),

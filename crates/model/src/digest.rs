@@ -1,17 +1,22 @@
-//! SHA-256 hashes, written as hexadecimal.
+//! SHA-256 hashes, written as hexadecimal. They come from `ring`, which is fast also on processors that lack instructions
+//! for them.
 
 use std::fmt;
 use std::io::{self, Read};
 
+use ring::digest::{self, Context, SHA256};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Digest(#[serde(with = "hex")] [u8; 32]);
 
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
-        Self(Sha256::digest(bytes).into())
+        Self::new(digest::digest(&SHA256, bytes))
+    }
+
+    fn new(digest: digest::Digest) -> Self {
+        Self(digest.as_ref().try_into().expect("a digest has 32 bytes"))
     }
 
     /// Its first bytes, which tell a run's images apart in a quarter of the room.
@@ -35,16 +40,16 @@ impl std::str::FromStr for Digest {
 /// Hashes what is read through it.
 pub struct Digesting<R> {
     inner: R,
-    hasher: Sha256,
+    hasher: Context,
 }
 
 impl<R: Read> Digesting<R> {
     pub fn new(inner: R) -> Self {
-        Self { inner, hasher: Sha256::new() }
+        Self { inner, hasher: Context::new(&SHA256) }
     }
 
     pub fn finish(self) -> Digest {
-        Digest(self.hasher.finalize().into())
+        Digest::new(self.hasher.finish())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ninefold_model::Calibration;
 use ninefold_sudoku::{Cell, Grid, Mark, PerCell, Sheet, Solutions, check};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::optimise::solve;
 use crate::page::{Page, Play, is_mistake};
@@ -23,7 +23,7 @@ pub(crate) struct Rival {
     pub lead: f32,
     pub doubt: Doubt,
     /// What it reads otherwise.
-    pub marks: SmallVec<[(Cell, Mark); 4]>,
+    pub marks: SmallVec<(Cell, Mark), 4>,
 }
 
 /// The odds, in nats, against a page whose clues have these solutions.
@@ -43,7 +43,7 @@ pub(crate) fn of_sight(sight: &Sight, page: &Page, sheet: &Sheet, calibration: &
         let lead = Some(-weights.hidden * logit).filter(|&lead| lead < LISTED)?;
         let others = Mark::all().filter(|mark| mark.digit() != sheet[cell].digit());
         let other = others.max_by(|&a, &b| page.seen(cell, a).total_cmp(&page.seen(cell, b)))?;
-        Some(Rival { lead, doubt: Doubt::Hidden(cell), marks: smallvec![(cell, other)] })
+        Some(Rival { lead, doubt: Doubt::Hidden(cell), marks: [(cell, other)].into() })
     };
     let location = whole(weights.location * (sight.location - 0.5), Doubt::Location);
     let orientation = whole(weights.orientation * sight.orientation, Doubt::Orientation);
@@ -93,7 +93,7 @@ fn of_each_cell(sheet: &Sheet, solution: Option<&Grid>, mut lead: impl FnMut(Cel
         } else {
             Doubt::Cell(cell)
         };
-        Some(Rival { lead, doubt, marks: smallvec![(cell, other)] })
+        Some(Rival { lead, doubt, marks: [(cell, other)].into() })
     };
     others.filter(|&(cell, other)| other != sheet[cell]).filter_map(rival).collect()
 }

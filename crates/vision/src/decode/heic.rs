@@ -8,13 +8,11 @@ use super::{DecodeError, MAX_PIXELS, check_size};
 /// About the most bytes that decoding holds, going by the header.
 pub(super) fn memory(bytes: &[u8]) -> Result<u64, DecodeError> {
     let header = heic_rs::probe(bytes)?;
-    // The library takes these for damaged, or makes noise of them.
-    let sampling = match header.chroma {
-        ChromaFormat::Monochrome | ChromaFormat::Yuv420 => return Ok(12 * check_size(header.width, header.height)?),
-        ChromaFormat::Yuv422 => "4:2:2",
-        ChromaFormat::Yuv444 => "4:4:4",
+    let per_pixel = match header.chroma {
+        ChromaFormat::Monochrome | ChromaFormat::Yuv420 => 12,
+        ChromaFormat::Yuv422 | ChromaFormat::Yuv444 => 18,
     };
-    Err(DecodeError::Unsupported(format!("HEIC files with {sampling} colours are not read; convert it to JPEG or PNG")))
+    Ok(per_pixel * check_size(header.width, header.height)?)
 }
 
 /// Upright.
