@@ -19,15 +19,14 @@ GENERATED_SETS = {
     "wide-mistake": ["--count=500", "--mistakes=1", *WIDE],
     "improper": ["--count=400", "--improper", *WIDE],
 }
-# Vector scaling leaves fewer of these photos wrong than a temperature alone, or none. The share of the solved that may
-# be wrong is above the command's default, since archives are easier.
-OPTIONS = ["--scaling=vector", "--max-wrong=0.002"]
+# Vector scaling leaves fewer of these photos wrong than a temperature alone, or none.
+OPTIONS = ["--scaling=vector"]
 # What `calibrate` leaves as it is; models/README.md gives the reasons.
 JUDGED = {
     "wildcard": 0.793,
     "careless": 0.75,
     "repair_limit": 8.0,
-    "role": 2.0,
+    "role": 4.0,
     "sight": {"location": 26.0, "orientation": 0.6, "hidden": 2.0},
 }
 NEUTRAL = {"temperature": 1.0, "margin": 5.0, "confidence_slope": 1.0, "confidence_intercept": 0.0}
